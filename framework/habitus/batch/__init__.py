@@ -1,0 +1,1 @@
+"""Run whole scenarios: cut them into blocks, run those on every core, and gather the tables."""

@@ -1,0 +1,33 @@
+"""Where controllers report the macros that they form and dissolve."""
+
+import numpy as np
+
+from habitus.compiling import Shared
+
+SUBJECT, PHASE, STEP, STATE, FORMED, POSITION, ACTION = range(7)
+
+
+class Journal(Shared):
+    """The source of the `macros` table. Controllers reach it as `self.journal`."""
+
+    def __init__(self) -> None:
+        # One row for each action of a macro. Memory is taken only as rows are written.
+        self.rows = np.zeros((2**18, 7), np.int64)
+        self.written = np.zeros(1, np.int64)
+
+    def macro_formed(self, state: int, actions: np.ndarray) -> None:
+        """Report that these actions now run as one from this state."""
+        self._add(state, actions, 1)
+
+    def macro_dissolved(self, state: int, actions: np.ndarray) -> None:
+        """Report that a macro is gone."""
+        self._add(state, actions, 0)
+
+    def _add(self, state: int, actions: np.ndarray, formed: int) -> None:
+        for position in range(len(actions)):
+            row = self.written[0]
+            self.rows[row, STATE] = state
+            self.rows[row, FORMED] = formed
+            self.rows[row, POSITION] = position
+            self.rows[row, ACTION] = actions[position]
+            self.written[0] += 1

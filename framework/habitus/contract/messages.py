@@ -1,0 +1,272 @@
+"""The arguments of hooks. States, actions, outcomes and cues are numbered from 0.
+
+The engine fills the same objects again on every step: keep their numbers, not the objects.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from habitus.compiling import Shared
+from habitus.errors import InputError, unknown
+
+ANY = -1  # the number of a name that was left out
+ABSENT = -2  # the number of a name that only another group's tasks have
+
+
+@dataclass(frozen=True)
+class Space:
+    """The sizes of one group's tasks, for `setup`.
+
+    Attributes:
+        states: How many states there are. A controller counts states as they are seen.
+        actions: How many actions there are, over all states.
+        outcomes: How many outcomes the scenario names.
+        cues: How many cues there are, over all states.
+        successors: The most states that one action in one state can lead to.
+        transitions: How many different triples of state, action and next state there are.
+        macros: How many of the last `states` stand for macros. It is 0 unless a controller adds them.
+        names: For "state", "action", "outcome" and "cue", each name's number.
+    """
+
+    states: int
+    actions: int
+    outcomes: int
+    cues: int
+    successors: int
+    transitions: int
+    macros: int = 0
+    names: dict[str, dict[str, int]] = field(default_factory=dict, repr=False)
+
+    def number(self, kind: str, name: str) -> int:
+        """Return the number of the "state", "action", "outcome" or "cue" with this name."""
+        if name not in self.names[kind]:
+            raise InputError(unknown(kind, name, self.names[kind]))
+        return self.names[kind][name]
+
+
+class Choice:
+    """One decision: what the subject sees, and the controller's answer.
+
+    Attributes:
+        state: The state, as it is seen.
+        available: For each action, whether it can be taken here.
+        cues: For each cue, whether it is present.
+        utilities: What one unit of each outcome is worth now.
+        weight: Set this: each action's weight, 0 or more. Unavailable actions are ignored.
+        latency: Set this: the seconds that deciding takes. It starts at 0.
+        extra_latency: For each action, seconds to add if it is the one taken.
+        habit: How far habit made this choice, from 0 to 1, if the theory says.
+    """
+
+    def __init__(self, space: Space) -> None:
+        self.state = 0
+        self.available = np.zeros(space.actions, bool)
+        self.cues = np.zeros(space.cues, bool)
+        self.utilities = np.zeros(space.outcomes)
+        self.weight = np.zeros(space.actions)
+        self.latency = 0.0
+        self.extra_latency = np.zeros(space.actions)
+        self.habit = math.nan
+
+    @property
+    def actions(self) -> int:
+        """How many actions there are, available or not."""
+        return len(self.weight)
+
+
+class Step:
+    """One action and what came of it.
+
+    Attributes:
+        state: The state acted in, as it was seen.
+        action: The action taken.
+        outcomes: The amount of each outcome that was delivered.
+        outcome: The first outcome that was delivered, or -1.
+        amount: The total amount delivered.
+        reward: The outcomes' amounts times their utilities, summed.
+        duration: The latency plus the dwell time of `state`, in seconds.
+        next_state: The state reached, as it is seen.
+        next_available: For each action, whether it can be taken in `next_state`.
+        cues: For each cue, whether it was present in `state`.
+        next_cues: For each cue, whether it is present in `next_state`.
+        ends_trial: Whether a trial ends here.
+        terminal: Whether a trial of an episodic task ends here, so that nothing after it counts.
+        learning: False in a probe: compute signals and keep your place, but learn nothing.
+    """
+
+    def __init__(self, space: Space) -> None:
+        self.state = 0
+        self.action = 0
+        self.outcomes = np.zeros(space.outcomes)
+        self.outcome = -1
+        self.amount = 0.0
+        self.reward = 0.0
+        self.duration = 0.0
+        self.next_state = 0
+        self.next_available = np.zeros(space.actions, bool)
+        self.cues = np.zeros(space.cues, bool)
+        self.next_cues = np.zeros(space.cues, bool)
+        self.ends_trial = False
+        self.terminal = False
+        self.learning = True
+
+    @property
+    def actions(self) -> int:
+        """How many actions there are, available or not."""
+        return len(self.next_available)
+
+
+@dataclass(eq=False)
+class Transitions(Shared):
+    """A task's true transitions, one in each position of the arrays.
+
+    Attributes:
+        state: Where it starts, as seen.
+        action: The action.
+        next_state: Where it leads, as seen.
+        probability: The chance of that, given the state and the action.
+        terminal: Whether it ends a trial of an episodic task.
+    """
+
+    state: np.ndarray
+    action: np.ndarray
+    next_state: np.ndarray
+    probability: np.ndarray
+    terminal: np.ndarray
+
+    @property
+    def count(self) -> int:
+        """How many transitions there are."""
+        return len(self.state)
+
+
+@dataclass(eq=False)
+class Phase(Shared):
+    """The phase that a subject is entering. All subjects share it, so it is read-only.
+
+    Attributes:
+        number: Its position in the group, from 0.
+        utilities: What one unit of each outcome is worth from now on.
+        learning: False for a probe phase.
+        transitions: The task's transitions. Empty unless some plugin has `knows_transitions` set.
+    """
+
+    number: int
+    utilities: np.ndarray
+    learning: bool
+    transitions: Transitions
+
+
+class Move:
+    """An action that a dynamic task has to answer.
+
+    Attributes:
+        state: The true state acted in.
+        action: The action taken.
+        time: Seconds from the start of the phase to the end of this step.
+        duration: The seconds that this step lasts.
+        step: How many steps of the phase came before.
+        trial: How many trials of the phase have ended.
+        scale: Set this to multiply the amounts that this step delivers. It starts at 1.
+    """
+
+    def __init__(self) -> None:
+        self.state = 0
+        self.action = 0
+        self.time = 0.0
+        self.duration = 0.0
+        self.step = 0
+        self.trial = 0
+        self.scale = 1.0
+
+
+class Event:
+    """One step, as the experimenter sees it.
+
+    Attributes:
+        phase: The phase's position in the group.
+        step: How many steps of the phase came before.
+        trial: How many trials of the phase had ended before.
+        time: Seconds from the start of the phase to the start of this step.
+        state: The true state acted in.
+        action: The action taken.
+        next_state: The true state reached.
+        outcomes: The amount of each outcome that was delivered.
+        reward: What those outcomes were worth.
+        latency: The seconds that deciding took.
+        duration: The latency plus the dwell time.
+        habit: How far habit made the choice, from 0 to 1, or NaN.
+        ends_trial: Whether a trial ends here.
+        signals: The recorded numbers, read after the controller has learned from this step.
+    """
+
+    def __init__(self, outcomes: int, signals: int) -> None:
+        self.row = 0  # the subject's position in its block
+        self.phase = 0
+        self.step = 0
+        self.trial = 0
+        self.time = 0.0
+        self.state = 0
+        self.action = 0
+        self.next_state = 0
+        self.outcomes = np.zeros(outcomes)
+        self.reward = 0.0
+        self.latency = 0.0
+        self.duration = 0.0
+        self.habit = 0.0
+        self.ends_trial = False
+        self.signals = np.full(signals, math.nan)
+
+
+@dataclass(frozen=True)
+class PairSpace(Space):
+    """The `Space` that a macro rule gets.
+
+    Attributes:
+        pairs: The shape of an array with one entry for each pair. Index it with `pair.key`.
+    """
+
+    @property
+    def pairs(self) -> tuple[int, int, int, int]:
+        """Origin, first action, second action, and whether the second option is a macro."""
+        return self.states, self.actions, self.actions, 2
+
+
+class Pair:
+    """Two options, one after the other, that may become one macro or have become one.
+
+    An option is a primitive action or a macro.
+
+    Attributes:
+        state: Where the first option starts.
+        action: The first option's first action.
+        next_state: Where the second option started.
+        next_action: The second option's first action.
+        actions: The actions of both options. Only the first `length` count.
+        length: How many actions the two options have together.
+        is_new: Whether these two options have never been a pair. If so, reset what you keep for them.
+        prediction_error: The planner's error at the second option's first step.
+        reward_rate: The planner's estimate of reward per second.
+        saving: The seconds that joining them saves.
+    """
+
+    def __init__(self, longest: int) -> None:
+        self.state = 0
+        self.action = 0
+        self.next_state = 0
+        self.next_action = 0
+        self.actions = np.zeros(longest, np.int64)
+        self.length = 0
+        self.is_new = False
+        self.prediction_error = 0.0
+        self.reward_rate = 0.0
+        self.saving = 0.0
+        self.origin = 0  # `state` if the first option is a primitive, else the macro's own state
+        self.next_is_macro = 0
+
+    @property
+    def key(self) -> tuple[int, int, int, int]:
+        """This pair's place in an array of shape `space.pairs`."""
+        return self.origin, self.action, self.next_action, self.next_is_macro

@@ -1,0 +1,104 @@
+"""Find a plugin's class by its registered name, as `module:Class` or as `file.py:Class`."""
+
+import hashlib
+import importlib
+import linecache
+import sys
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
+from types import ModuleType
+
+from habitus.contract.plugin import Plugin
+from habitus.errors import InputError, unknown, users_line
+
+GROUP = "habitus.plugins"
+_FILE_PREFIX = "habitus_file_"
+_neighbours: dict[str, ModuleType] = {}
+
+
+@cache
+def _entries() -> dict[str, list[EntryPoint]]:
+    found: dict[str, list[EntryPoint]] = {}
+    for entry in entry_points(group=GROUP):
+        found.setdefault(entry.name, []).append(entry)
+    return found
+
+
+def registered() -> list[str]:
+    """Return the names of all installed plugins."""
+    return sorted(_entries())
+
+
+def find(reference: str, folder: Path = Path()) -> type[Plugin]:
+    """Return the class that a scenario's `use` names. Files are relative to `folder`."""
+    where, colon, name = reference.rpartition(":")
+    if not colon:
+        if reference.endswith(".py"):
+            raise InputError(f"name the class too, as in '{reference}:MyPlugin'")
+        if reference not in _entries():
+            raise InputError(unknown("plugin", reference, _entries()))
+        targets = sorted({entry.value for entry in _entries()[reference]})
+        if len(targets) > 1:
+            raise InputError(f"two packages register '{reference}'; write {' or '.join(targets)}")
+        where, _, name = targets[0].rpartition(":")
+    members = plugins_in(load_module(where, folder))
+    if name not in members:
+        raise InputError(unknown(f"plugin class in {where}:", name, members))
+    return members[name]
+
+
+def plugins_in(module: ModuleType) -> dict[str, type[Plugin]]:
+    """Return the plugin classes that a module defines or imports."""
+    return {n: c for n, c in vars(module).items() if isinstance(c, type) and issubclass(c, Plugin)}
+
+
+def load_module(where: str, folder: Path) -> ModuleType:
+    """Import a module, or run a Python file."""
+    path = (folder / Path(where).expanduser()).resolve()
+    if where.endswith(".py") and not path.is_file():
+        raise InputError(f"there is no file {path}")
+    try:
+        return _run_file(path) if where.endswith(".py") else importlib.import_module(where)
+    except SyntaxError as error:
+        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
+    except Exception as error:
+        raise InputError(f"{where} could not be loaded: {users_line(error)}") from error
+
+
+def _run_file(path: Path) -> ModuleType:
+    """Run a file afresh, with the modules beside it, so that edits always count."""
+    module = ModuleType(_FILE_PREFIX + hashlib.sha256(bytes(path)).hexdigest()[:12])
+    module.__file__ = str(path)
+    for name, neighbour in _neighbours.items():
+        if sys.modules.get(name) is neighbour:
+            del sys.modules[name]
+    _neighbours.clear()
+    linecache.checkcache()
+    importlib.invalidate_caches()
+    sys.modules[module.__name__] = module
+    before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    sys.path.append(str(path.parent))
+    sys.dont_write_bytecode = True  # Python's own cache misses an edit made within a second
+    try:
+        exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+    finally:
+        sys.path.remove(str(path.parent))
+        sys.dont_write_bytecode = wrote_bytecode
+        for name in sys.modules.keys() - before:
+            if getattr(sys.modules[name], "__file__", None) == str(path.with_name(f"{name}.py")):
+                _neighbours[name] = sys.modules[name]
+    return module
+
+
+def reference_to(cls: type, folder: Path | None = None) -> str:
+    """Return what `find` needs to find a class again. A file in `folder` gets a relative path."""
+    target = f"{cls.__module__}:{cls.__qualname__}"
+    for name, entries in _entries().items():
+        if {entry.value for entry in entries} == {target}:
+            return name
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    if not file or not (cls.__module__.startswith(_FILE_PREFIX) or cls.__module__ in _neighbours):
+        return target
+    inside = folder is not None and Path(file).is_relative_to(folder)
+    return f"{Path(file).relative_to(folder) if folder and inside else file}:{cls.__qualname__}"

@@ -1,0 +1,97 @@
+"""Random numbers that belong to one subject, the same in Python and in compiled code."""
+
+import hashlib
+import math
+
+import numpy as np
+
+_WORD = 2**64 - 1
+_UNIT = 2.0**-53
+
+# Marsaglia and Tsang's (2000) ziggurat: 256 layers of equal area under exp(-x^2 / 2).
+_TAIL = 3.6541528853610088
+
+
+def _layer_widths() -> np.ndarray:
+    def height(x: float) -> float:
+        return math.exp(-x * x / 2)
+
+    area = _TAIL * height(_TAIL) + math.sqrt(math.pi / 2) * math.erfc(_TAIL / math.sqrt(2))
+    widths = [area / height(_TAIL), _TAIL]
+    while len(widths) < 256:
+        widths.append(math.sqrt(-2 * math.log(area / widths[-1] + height(widths[-1]))))
+    return np.array([*widths, 0.0])
+
+
+_WIDTH = _layer_widths()
+_HEIGHT = np.exp(-(_WIDTH**2) / 2)
+
+
+class Stream:
+    """One subject's random numbers, from the SFC64 generator. Hooks reach it as `self.random`."""
+
+    def __init__(self) -> None:
+        self.a: int = np.uint64(0)  # type: ignore[assignment]  # so that the record is unsigned
+        self.b = self.c = self.a
+        self.counter = 1
+
+    def bits(self) -> int:
+        """Draw 64 random bits."""
+        result = (self.a + self.b + self.counter) & _WORD
+        self.counter += 1
+        self.a = self.b ^ (self.b >> 11)
+        self.b = (self.c + (self.c << 3)) & _WORD
+        self.c = (((self.c << 24) | (self.c >> 40)) + result) & _WORD
+        return result
+
+    def random(self) -> float:
+        """Draw a number from 0 up to, but not including, 1."""
+        return ((self.bits() >> 11) & (2**53 - 1)) * _UNIT
+
+    def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
+        """Draw a number from `low` up to, but not including, `high`."""
+        return low + (high - low) * self.random()
+
+    def integer(self, count: int) -> int:
+        """Draw a whole number from 0 up to, but not including, `count`."""
+        return int(self.random() * count)
+
+    def exponential(self, mean: float = 1.0) -> float:
+        """Draw a waiting time."""
+        return -mean * math.log(1.0 - self.random())
+
+    def normal(self, mean: float = 0.0, sd: float = 1.0) -> float:
+        """Draw from a normal distribution."""
+        while True:
+            bits = self.bits()
+            layer = bits & 255
+            x = (((bits >> 10) & (2**54 - 1)) * _UNIT - 1.0) * _WIDTH[layer]
+            if abs(x) < _WIDTH[layer + 1]:
+                break
+            if layer == 0:
+                beyond = self.exponential(1.0 / _TAIL)
+                while self.exponential(2.0) < beyond * beyond:
+                    beyond = self.exponential(1.0 / _TAIL)
+                x = math.copysign(_TAIL + beyond, x)
+                break
+            if self.uniform(_HEIGHT[layer], _HEIGHT[layer + 1]) < math.exp(-x * x / 2):
+                break
+        return float(mean + sd * x)
+
+
+def keyed_words(key: tuple[object, ...], subjects: np.ndarray, count: int) -> np.ndarray:
+    """Give each subject `count` random words that depend on the key and its number alone.
+
+    Subject i gets words i * count and onward of the SplitMix64 sequence that the key starts.
+    """
+    start = np.frombuffer(hashlib.sha256(repr(key).encode()).digest()[:8], "<u8")
+    position = subjects.astype(np.uint64)[:, None] * np.uint64(count)
+    word = start + (position + np.arange(1, count + 1, dtype=np.uint64)) * 0x9E3779B97F4A7C15
+    word = (word ^ (word >> 30)) * 0xBF58476D1CE4E5B9
+    word = (word ^ (word >> 27)) * 0x94D049BB133111EB
+    return np.asarray(word ^ (word >> 31))
+
+
+def keyed_fractions(key: tuple[object, ...], subjects: np.ndarray) -> np.ndarray:
+    """Give each subject one number strictly between 0 and 1."""
+    return ((keyed_words(key, subjects, 1)[:, 0] >> 12) + 0.5) * 2.0**-52

@@ -1,0 +1,196 @@
+"""Build checked plugin trees from what users write, and write them back as plain data."""
+
+import copy
+import inspect
+import typing
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from habitus.compiling import foreign_randomness
+from habitus.contract import registry
+from habitus.contract.kinds import KINDS, Planner
+from habitus.contract.plugin import REQUIRED, Parameter, Part, Plugin, children, declarations
+from habitus.contract.values import ByStage, Section
+from habitus.errors import HabitusError, InputError, Key, KeyPath, dotted, unknown, users_line
+
+P = TypeVar("P", bound=Plugin)
+DEEPEST = 32
+
+
+def build(spec: Any, kind: type[P], folder: Path = Path()) -> P:
+    """Return a new, checked tree from a name, a mapping with `use`, a class or a plugin."""
+    plugin: P = _Builder(folder).build(spec, kind, None, 1)
+    return plugin
+
+
+def _words(cls: type[Plugin]) -> str:
+    name = "planner" if cls is Planner else cls.kind.replace("_", " ")
+    return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
+
+
+class _Builder:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.seen: dict[int, Plugin] = {}
+
+    def build(self, spec: Any, kind: type[Plugin], default: Any, depth: int) -> Any:
+        if depth > DEEPEST:
+            raise InputError(f"plugins may be nested at most {DEEPEST} deep")
+        settings = dict(spec) if isinstance(spec, Mapping) else {"use": spec}
+        if "use" not in settings and not isinstance(default, Plugin):
+            raise InputError(f"say which plugin to `use`; {_words(kind)} goes here")
+        try:
+            plugin = self._start(settings.pop("use", copy.deepcopy(default)), kind)
+        except InputError as error:
+            raise (error.under("use") if isinstance(spec, Mapping) else error) from None
+        declared = declarations(type(plugin))
+        for name in settings:
+            if name not in declared:
+                what = f"{registry.reference_to(type(plugin), self.folder)} parameter"
+                raise InputError(unknown(what, name, declared), [name])
+        for name, declaration in declared.items():
+            current = vars(plugin).get(name, copy.deepcopy(declaration.default))
+            value = settings.get(name, current)
+            if value is REQUIRED:
+                raise InputError(f"the key '{name}' is missing")
+            try:
+                if isinstance(declaration, Parameter):
+                    setattr(plugin, name, declaration.check(value))
+                elif isinstance(declaration, Part):
+                    setattr(plugin, name, self._part(declaration, value, current, depth + 1))
+            except InputError as error:
+                raise error.under(name) from None
+        try:
+            plugin.validate()
+        except HabitusError:
+            raise
+        except Exception as error:
+            raise InputError(users_line(error)) from error
+        return plugin
+
+    def _start(self, use: Any, kind: type[Plugin]) -> Plugin:
+        if isinstance(use, str):
+            use = registry.find(use, self.folder)
+        if isinstance(use, Plugin):
+            if id(use) in self.seen:
+                raise InputError("this plugin object is in the tree twice; make a second one")
+            self.seen[id(use)] = use
+            plugin = copy.copy(use)
+        elif isinstance(use, type) and issubclass(use, Plugin):
+            plugin = use.__new__(use) if use.__init__ is Plugin.__init__ else _construct(use)
+        else:
+            raise InputError(f"{_words(kind)} goes here; got {use!r:.60}")
+        cls = type(plugin)
+        if not isinstance(plugin, kind):
+            raise InputError(f"{cls.__name__} is {_words(cls)}, but {_words(kind)} goes here")
+        check_hooks(cls)
+        return plugin
+
+    def _part(self, declaration: Part, value: Any, default: Any, depth: int) -> Any:
+        if value is None and type(None) in declaration.options:
+            return None
+        if typing.get_origin(declaration.annotation) not in (list, tuple):
+            return self.build(value, declaration.kind, default, depth)
+        if not isinstance(value, list | tuple) or not value:
+            raise InputError(f"a list goes here, with {_words(declaration.kind)} or more")
+        members = []
+        for position, member in enumerate(value):
+            try:
+                members.append(self.build(member, declaration.kind, None, depth))
+            except InputError as error:
+                raise error.under(position) from None
+        return members
+
+
+def _construct(cls: type[Plugin]) -> Plugin:
+    try:
+        return cls()
+    except Exception as error:
+        raise InputError(f"{cls.__name__}() failed: {users_line(error)}") from error
+
+
+def hooks(kind: type) -> dict[str, Any]:
+    """Return the hooks that the contract gives a class, by name."""
+    bases = [base for base in kind.__mro__ if base in (Plugin, Planner, *KINDS.values())]
+    return {
+        name: hook
+        for base in reversed(bases)
+        for name, hook in vars(base).items()
+        if inspect.isfunction(hook) and not name.startswith("_")
+    }
+
+
+def is_required(hook: Any) -> bool:
+    """Tell whether the contract's version of a hook is only a placeholder."""
+    return "NotImplementedError" in hook.__code__.co_names
+
+
+def check_hooks(cls: type[Plugin]) -> None:
+    """Refuse a class with a missing hook, the wrong arguments, or unseeded random numbers."""
+    for name, hook in hooks(cls).items():
+        own, wanted = getattr(cls, name), list(inspect.signature(hook).parameters)
+        form = f"`def {name}({', '.join(wanted)})`"
+        if own is hook and is_required(hook):
+            raise InputError(f"{cls.__name__} needs the hook {form}")
+        try:
+            inspect.signature(own).bind(*wanted)
+        except TypeError:
+            raise InputError(f"{cls.__name__}.{name} must have the form {form}") from None
+    methods = [member for base in cls.__mro__ for n, member in vars(base).items() if n != "graph"]
+    if place := foreign_randomness([m for m in methods if inspect.isfunction(m)]):
+        raise InputError(
+            f"{place}: these random numbers would ignore the seed. Draw from the subject's "
+            "stream: self.random.uniform(), .normal(), .exponential() or .integer(n)"
+        )
+
+
+def plain(value: Any, folder: Path | None = None) -> Any:
+    """Return a plugin tree as a scenario file would hold it, with every default filled in."""
+    if isinstance(value, Plugin):
+        settings = {name: plain(getattr(value, name), folder) for name in declarations(type(value))}
+        return {"use": registry.reference_to(type(value), folder), **settings}
+    if isinstance(value, ByStage):
+        return {"stages": plain(value.stages)}
+    if isinstance(value, list | tuple):
+        return [plain(member, folder) for member in value]
+    return value.plain() if isinstance(value, Section) else value
+
+
+def settings_of(plugin: Plugin, prefix: KeyPath = ()) -> dict[KeyPath, tuple[Parameter, Any]]:
+    """Return every parameter in a tree by path, with its declaration and its value."""
+    found = {
+        (*prefix, name): (declaration, getattr(plugin, name))
+        for name, declaration in declarations(type(plugin)).items()
+        if isinstance(declaration, Parameter)
+    }
+    for path, child in children(plugin):
+        found |= settings_of(child, (*prefix, *path))
+    return found
+
+
+def split_path(text: str) -> KeyPath:
+    """Read a dotted path, in which a number is a position in a list."""
+    keys: list[Key] = [int(key) if key.isdecimal() else key for key in text.split(".")]
+    return tuple(keys)
+
+
+class Target(NamedTuple):
+    """One parameter in a tree, for all stages or for one."""
+
+    path: KeyPath
+    stage: int | None
+    declaration: Parameter
+    value: Any
+
+
+def targets(plugin: Plugin, text: str) -> list[Target]:
+    """Return the parameters that a dotted path stands for: none if it is unknown."""
+    found = settings_of(plugin).get(split_path(text))
+    return [Target(split_path(text), None, *found)] if found else []
+
+
+def unknown_path(text: str, plugin: Plugin) -> str:
+    """Say that a tree has no such parameter, and suggest the nearest."""
+    message = unknown("parameter", text, map(dotted, settings_of(plugin)))
+    return message if message.endswith("?") else f"{message}."

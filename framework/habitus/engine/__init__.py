@@ -1,0 +1,1 @@
+"""Advance subjects through their phases, and emit events."""

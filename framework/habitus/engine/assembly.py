@@ -1,0 +1,93 @@
+"""Turn a scenario's plugin tree into one that is ready to run, and find numbers inside it."""
+
+import copy
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from habitus.compiling import follow
+from habitus.contract import trees
+from habitus.contract.messages import ABSENT, ANY, Space
+from habitus.contract.plugin import UNREAD, Plugin, children, parameters
+from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
+
+P = TypeVar("P", bound=Plugin)
+
+
+def assemble(blueprint: P, space: Space, values: Mapping[KeyPath, Any]) -> tuple[P, set[KeyPath]]:
+    """Copy a tree, give it these parameter values and numbers for names, and set it up.
+
+    Returns:
+        The tree, and the paths of the parameters that `setup` read. A later change to one of
+        those would not reach whatever `setup` made from it.
+    """
+    tree = copy.deepcopy(blueprint)
+    owners: dict[KeyPath, Plugin] = {}
+    for path, (declaration, given) in trees.settings_of(tree).items():
+        owner = owners[path[:-1]] = follow(tree, path[:-1])
+        value = values.get(path, given)
+        if declaration.names:
+            value = ANY if value is None else space.names[declaration.names].get(value, ABSENT)
+        del vars(owner)[declaration.name]
+        vars(owner).setdefault(UNREAD, {})[declaration.name] = value
+    _set_up(tree, space)
+    read: set[KeyPath] = set()
+    for path, owner in owners.items():
+        memory = vars(owner)
+        unread = memory.pop(UNREAD)
+        read |= {(*path, name) for name in parameters(owner) if name not in unread}
+        # Parameters go last, in their own order, so that the layout does not follow their values.
+        for name in parameters(owner):
+            memory[name] = memory.pop(name) if name in memory else unread[name]
+    return tree, read
+
+
+def _set_up(plugin: Plugin, space: Space) -> None:
+    try:
+        for path, child in children(plugin):
+            _set_up(child, plugin.space_for(str(path[0]), space))
+        plugin.setup(space)
+    except HabitusError:
+        raise
+    except MemoryError:
+        raise InputError(f"{type(plugin).__name__} needs more memory than there is") from None
+    except Exception as error:
+        raise RunError(f"{type(plugin).__name__}.setup failed: {users_line(error)}") from error
+
+
+def _numbers(thing: object, path: KeyPath, seen: set[int]) -> Iterator[KeyPath]:
+    if isinstance(thing, bool | int | float | np.generic | np.ndarray):
+        yield path
+    elif id(thing) not in seen:
+        seen.add(id(thing))
+        members = enumerate(thing) if isinstance(thing, list) else getattr(thing, "__dict__", {}).items()
+        for key, member in members:
+            yield from _numbers(member, (*path, key), seen)
+
+
+def find_signal(tree: Plugin, space: Space, text: str) -> KeyPath:
+    """Read a path such as `planner.reward_rate` or `planner.cached[S0, press]`."""
+    match = re.fullmatch(r"([^\[\]]+)(?:\[(.*)\])?", text.strip())
+    known = {dotted(path): path for path in _numbers(tree, (), set())}
+    if not match or match[1] not in known:
+        raise InputError(unknown("signal", match[1] if match else text, known))
+    path = known[match[1]]
+    shape = np.shape(follow(tree, path))
+    words = [word.strip() for word in match[2].split(",")] if match[2] else []
+    if len(words) != len(shape):
+        raise InputError(f"'{match[1]}' has {len(shape)} dimensions; give as many indices in [ ]")
+    return (*path, *(_index(word, size, space, axis) for axis, (word, size) in enumerate(zip(words, shape, strict=True))))
+
+
+def _index(word: str, size: int, space: Space, axis: int) -> int:
+    """Read an index: a name of the kind whose count fits the axis best, or else a position."""
+    order = ("state", "action", "outcome", "cue") if axis == 0 else ("action", "outcome", "cue", "state")
+    fitting = [kind for kind in order if word in space.names[kind] and len(space.names[kind]) <= size]
+    exact = [kind for kind in fitting if len(space.names[kind]) == size]
+    if fitting:
+        return space.names[(exact or fitting)[0]][word]
+    if word.isdecimal() and int(word) < size:
+        return int(word)
+    raise InputError(unknown("index", word, [n for kind in order for n in space.names[kind]]))

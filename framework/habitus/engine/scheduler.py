@@ -1,0 +1,179 @@
+"""The scheduler: a Mesa model whose agents are subjects. No other module imports Mesa."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import mesa
+
+from habitus.contract.kinds import Controller
+from habitus.engine.cohort import Cohort, Group
+from habitus.engine.loops import Engine, Mode
+from habitus.engine.population import Listener, Population
+from habitus.errors import InputError
+from habitus.limits import check_memory
+from habitus.scenario.checks import pick
+from habitus.scenario.scenario import ScenarioLike, prepare
+
+
+class Experiment(mesa.Model):  # type: ignore[misc]
+    """One group of one architecture, stepped through simulated time.
+
+    `step()` advances every subject to the next tick, each at its own pace. A subject finishes
+    the action that it has begun, so its clock may be a little past the model's.
+
+    Args:
+        scenario: A bundled name, a path, a mapping or a `Scenario`.
+        group: Which group. By default, the first.
+        architecture: Which architecture. By default, the first.
+        subjects: How many. By default, the scenario's number.
+        tick: The seconds of simulated time in one `step()`.
+        seed: Replaces the scenario's.
+        set: Values to change, by path into the scenario.
+        engine: "compiled" or "python".
+
+    Attributes:
+        clock: The seconds of simulated time so far.
+        running: False once every subject has been through every phase.
+    """
+
+    def __init__(
+        self,
+        scenario: ScenarioLike,
+        *,
+        group: str | None = None,
+        architecture: str | None = None,
+        subjects: int | None = None,
+        tick: float = 1.0,
+        seed: int | None = None,
+        set: Mapping[str, Any] | None = None,
+        engine: Engine = "compiled",
+    ) -> None:
+        chosen = [architecture] if architecture else None
+        scenario = prepare(scenario, subjects=subjects, seed=seed, set=set, architectures=chosen)
+        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
+        cohort = Cohort(scenario, next(iter(scenario.architectures)), Group(scenario, group), Mode(engine))
+        check_memory(scenario.subjects * cohort.subject_bytes, f"{scenario.subjects:,} subjects")
+        self._schedule(cohort, range(scenario.subjects), tick, ())
+        self.population.advance(until=0.0)
+
+    @classmethod
+    def for_block(
+        cls, cohort: Cohort, subjects: Sequence[int], listeners: Sequence[Listener]
+    ) -> "Experiment":
+        """Return the model that a batch run steps: one tick lasts a whole life."""
+        model = cls.__new__(cls)
+        model._schedule(cohort, subjects, math.inf, listeners)
+        return model
+
+    def _schedule(
+        self, cohort: Cohort, subjects: Sequence[int], tick: float, listeners: Sequence[Listener]
+    ) -> None:
+        if not tick > 0:
+            raise InputError(f"the tick must be more than 0 seconds; got {tick}")
+        self._has_agents = True  # Mesa's own start-up must not make them
+        super().__init__(rng=cohort.scenario.seed)
+        self._has_agents = False
+        self.tick, self.clock = tick, 0.0
+        self.population = Population(cohort, subjects, listeners)
+
+    @property
+    def agents(self) -> Any:
+        """The subjects, as an `AgentSet`. They are made when first asked for."""
+        if not self._has_agents:
+            self._has_agents = True
+            for row in range(len(self.population.subjects)):
+                SubjectAgent(self, row)
+        return super().agents
+
+    @property
+    def agents_by_type(self) -> Any:
+        """The subjects by class, as in any Mesa model."""
+        return {SubjectAgent: self.agents} | super().agents_by_type
+
+    @property
+    def agent_types(self) -> list[type]:
+        """The agents' classes, as in any Mesa model."""
+        return list(self.agents_by_type)
+
+    def step(self) -> None:
+        """Advance every subject to the next tick."""
+        self.clock += self.tick
+        self.population.advance(until=self.clock)
+        self.running = not self.population.is_finished
+
+    def __repr__(self) -> str:
+        cohort = self.population.cohort
+        return (
+            f"<Experiment {cohort.scenario.name!r}: {len(self.population.subjects):,} subjects of "
+            f"{cohort.architecture!r} in {cohort.group.name!r}, at {self.clock:g} s>"
+        )
+
+
+class SubjectAgent(mesa.Agent):  # type: ignore[misc]
+    """A view of one subject. Its attributes always show the subject as it is now."""
+
+    def __init__(self, model: Experiment, row: int) -> None:
+        super().__init__(model)
+        self._row = row
+
+    def _get(self, *path: str | int) -> Any:
+        return self.model.population.block.subjects.value(self._row, path)
+
+    def _name(self, kind: str, number: int) -> str:
+        name: str = self.model.population.cohort.group.labels_of[kind][number]
+        return name
+
+    @property
+    def subject(self) -> int:
+        """The subject's number, from 0, as in the result tables."""
+        return int(self.model.population.subjects[self._row])
+
+    @property
+    def state(self) -> str:
+        """The true state that it is in."""
+        return self._name("state", self._get("state"))
+
+    @property
+    def phase(self) -> str:
+        """The phase that it is in, or its last one."""
+        labels: list[str] = self.model.population.cohort.group.labels
+        return labels[min(int(self._get("leg")), len(labels) - 1)]
+
+    @property
+    def finished(self) -> bool:
+        """Whether it has been through every phase."""
+        return bool(self._get("leg") == len(self.model.population.block.legs))
+
+    @property
+    def clock(self) -> float:
+        """The seconds that it has lived."""
+        return float(self._get("clock"))
+
+    @property
+    def steps(self) -> int:
+        """The actions that it has taken in its life."""
+        return int(self._get("lived"))
+
+    @property
+    def action(self) -> str | None:
+        """Its last action."""
+        return self._name("action", self._get("step", "action")) if self.steps else None
+
+    @property
+    def reward(self) -> float:
+        """The reward of its last action."""
+        return float(self._get("step", "reward"))
+
+    @property
+    def controller(self) -> Controller:
+        """Its plugin tree, to look at. In a compiled run this is a copy."""
+        controller: Controller = self.model.population.snapshot(self._row).controller
+        return controller
+
+    def signal(self, path: str) -> float:
+        """Return a number that a plugin keeps, such as `planner.reward_rate`."""
+        return float(self._get("controller", *self.model.population.cohort.signal_path(path)))
+
+    def __repr__(self) -> str:
+        return f"<Subject {self.subject} in {self.state!r}, phase {self.phase!r}, {self.clock:.1f} s>"

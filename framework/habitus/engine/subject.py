@@ -1,0 +1,209 @@
+"""One subject, and the step function. This code runs both as it is and compiled."""
+
+import math
+from dataclasses import dataclass
+
+from habitus.compiling import Shared
+from habitus.contract.journal import Journal
+from habitus.contract.kinds import Controller, Task
+from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
+from habitus.contract.plugin import walk
+from habitus.contract.stream import Stream
+from habitus.errors import RunError
+from habitus.tasks.tables import TaskTables
+
+STEPS, TRIALS, SECONDS, REWARDS = range(4)
+STATIC = -1
+PATIENCE = 1_000_000
+STUCK = f"the phase has come no nearer to its end in {PATIENCE:,} steps"
+
+
+@dataclass(eq=False)
+class Leg(Shared):
+    """One phase of one group, as the engine reads it.
+
+    Attributes:
+        phase: What plugins are told about it.
+        task: Its task.
+        dynamic: The position of the task's plugin in `Subject.dynamics`, or `STATIC`.
+        start: The true state that it starts in.
+        unit: What it counts: `STEPS`, `TRIALS`, `SECONDS` or `REWARDS`.
+        length: How far it counts.
+        extinction: Whether outcomes are withheld.
+    """
+
+    phase: Phase
+    task: TaskTables
+    dynamic: int
+    start: int
+    unit: int
+    length: float
+    extinction: bool
+
+
+class Subject:
+    """A controller, its place in the experiment, and its own copy of each dynamic task."""
+
+    def __init__(
+        self, controller: Controller, dynamics: list[Task], space: Space, journal: Journal
+    ) -> None:
+        self.choices = Stream()
+        self.chance = Stream()
+        self.controller = controller
+        self.dynamics = dynamics or None
+        self.plugins = walk(controller)
+        for plugin in self.plugins:
+            plugin.random, plugin.journal = self.choices, journal
+        for task in dynamics:
+            for plugin in walk(task):
+                plugin.random = self.chance
+                self.plugins.append(plugin)
+        self.choice = Choice(space)
+        self.step = Step(space)
+        self.move = Move()
+        self.leg = 0
+        self.entered = False
+        self.state = 0
+        self.clock = 0.0
+        self.lived = 0
+        # Within the phase:
+        self.steps = 0
+        self.trials = 0
+        self.seconds = 0.0
+        self.rewards = 0
+        self.progress = 0.0
+        self.idle = 0
+
+    def begin(self) -> None:
+        """Start a life."""
+        for plugin in self.plugins:
+            plugin.reset()
+
+    def enter(self, leg: Leg) -> None:
+        """Start a phase."""
+        self.entered = True
+        self.state = leg.start
+        self.steps = self.trials = self.rewards = self.idle = 0
+        self.seconds = self.progress = 0.0
+        for plugin in self.plugins:
+            plugin.enter_phase(leg.phase)
+
+    def act(self, leg: Leg, event: Event) -> None:
+        """Take one step, and describe it in `event`."""
+        task, choice, step, state = leg.task, self.choice, self.step, self.state
+        action = self.draw_action(self.deliberate(leg))
+        latency = choice.latency + choice.extra_latency[action]
+        if not 0 <= latency < math.inf:
+            raise RunError("the latency must be a finite number of seconds, 0 or more")
+        step.action, step.duration = action, latency + task.dwell[state]
+        edge = self.draw_edge(leg)
+        scale = 0.0 if leg.extinction else self.move.scale
+        for outcome in range(len(step.outcomes)):
+            step.outcomes[outcome] = scale * task.amounts[edge, outcome] + 0.0  # never -0.0
+
+        event.phase, event.step, event.trial = leg.phase.number, self.steps, self.trials
+        event.time, event.latency, event.habit = self.seconds, latency, choice.habit
+        event.state, event.action, event.next_state = state, action, task.target[edge]
+        self.arrive(leg, edge)
+        event.reward, event.duration, event.ends_trial = step.reward, step.duration, step.ends_trial
+        for outcome in range(len(step.outcomes)):
+            event.outcomes[outcome] = step.outcomes[outcome]
+        self.controller.learn(step)
+        self.count(leg, event)
+
+    def deliberate(self, leg: Leg) -> float:
+        """Ask the controller for weights, and return their total over the available actions."""
+        task, choice, state = leg.task, self.choice, self.state
+        choice.state = task.seen[state]
+        for action in range(choice.actions):
+            choice.available[action] = task.available[state, action]
+            choice.weight[action] = choice.extra_latency[action] = 0.0
+        for cue in range(len(choice.cues)):
+            choice.cues[cue] = task.cues[state, cue]
+        for outcome in range(len(choice.utilities)):
+            choice.utilities[outcome] = leg.phase.utilities[outcome]
+        choice.latency, choice.habit = 0.0, math.nan
+        self.controller.decide(choice)
+        total = 0.0
+        for action in range(choice.actions):
+            if not task.available[state, action]:
+                choice.weight[action] = 0.0
+            elif not choice.weight[action] >= 0:
+                raise RunError("`decide` gave an available action a weight that is negative or NaN")
+            total += choice.weight[action]
+        if not 0 < total < math.inf:
+            raise RunError("`decide` gave weights that are all zero, or infinite")
+        return total
+
+    def draw_action(self, total: float) -> int:
+        """Draw in proportion to the weights. One with no weight is never drawn."""
+        weight = self.choice.weight
+        point = self.choices.random()
+        chosen, running = 0, 0.0
+        for action in range(len(weight) - 1):
+            running += weight[action]
+            chosen += 1 if running <= point * total and running < total else 0
+        return chosen
+
+    def draw_edge(self, leg: Leg) -> int:
+        """Let the task answer the action in `self.step`."""
+        task, move, step = leg.task, self.move, self.step
+        move.scale, case = 1.0, 0
+        if self.dynamics is not None:  # noqa: SIM102  (alone, the test is settled when compiling)
+            if leg.dynamic != STATIC:
+                move.state, move.action, move.duration = self.state, step.action, step.duration
+                move.time, move.step = self.seconds + step.duration, self.steps
+                move.trial = self.trials
+                case = int(self.dynamics[leg.dynamic].condition(move))
+                if not abs(move.scale) < math.inf:
+                    raise RunError("the task's `condition` gave a `scale` that is not finite")
+        row = self.state * step.actions + step.action
+        point = self.chance.random()
+        for edge in range(task.first[row], task.first[row + 1]):
+            if point < task.threshold[edge] and (task.case[edge] == ANY or task.case[edge] == case):
+                return edge
+        raise RunError("the task's `condition` gave a case that this action has no transition for")
+
+    def arrive(self, leg: Leg, edge: int) -> None:
+        """Follow an edge. `self.step` has its action, duration and outcomes; fill in the rest."""
+        task, step, state = leg.task, self.step, self.state
+        self.state = following = task.target[edge]
+        step.state, step.next_state = task.seen[state], task.seen[following]
+        for action in range(step.actions):
+            step.next_available[action] = task.available[following, action]
+        for cue in range(len(step.cues)):
+            step.cues[cue], step.next_cues[cue] = task.cues[state, cue], task.cues[following, cue]
+        first, total, reward = -1, 0.0, 0.0
+        for outcome in range(len(step.outcomes)):
+            amount = step.outcomes[outcome]
+            first = outcome if first < 0 and amount != 0 else first
+            total += amount
+            reward += amount * leg.phase.utilities[outcome]
+        step.outcome, step.amount, step.reward = first, total, reward
+        step.ends_trial = task.ends_trial[edge]
+        step.terminal = step.ends_trial and task.episodic
+        step.learning = leg.phase.learning and task.learning[edge]
+
+    def count(self, leg: Leg, event: Event) -> None:
+        """Count a step toward the end of the phase."""
+        self.steps += 1
+        self.trials += 1 if event.ends_trial else 0
+        self.clock += event.duration
+        self.seconds += event.duration
+        if leg.unit == STEPS:
+            progress = float(self.steps)
+        elif leg.unit == TRIALS:
+            progress = float(self.trials)
+        elif leg.unit == SECONDS:
+            progress = self.seconds
+        else:
+            self.rewards += 1 if self.step.outcome >= 0 else 0
+            progress = float(self.rewards)
+        self.idle = 0 if progress > self.progress else self.idle + 1
+        self.progress = progress
+        if self.idle >= PATIENCE:
+            raise RunError(STUCK)
+        self.lived += 1
+        if progress >= leg.length:
+            self.leg += 1
+            self.entered = False

@@ -1,0 +1,87 @@
+"""The errors and notes that users see."""
+
+import difflib
+import logging
+import os
+import sys
+import traceback
+from collections.abc import Iterable
+from pathlib import Path
+
+Key = str | int
+KeyPath = tuple[Key, ...]
+
+
+class _StandardError(logging.Handler):
+    """Prints to whatever standard error is now, unless the application handles logs itself."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if not logging.getLogger().handlers:
+            print(self.format(record), file=sys.stderr, flush=True)
+
+
+notes = logging.getLogger("habitus")
+notes.addHandler(_StandardError())
+notes.setLevel(logging.DEBUG if os.environ.get("HABITUS_DEBUG") else logging.INFO)
+
+
+class HabitusError(Exception):
+    """Any failure whose message is complete without a traceback."""
+
+
+class InputError(HabitusError, ValueError):
+    """Bad input: a scenario, an option, a data file or a plugin's declaration.
+
+    Attributes:
+        cause: What is wrong.
+        path: The keys that lead to the fault, from the top of the scenario.
+        origin: The file and line, or the option, where those keys were written.
+    """
+
+    def __init__(self, cause: str, path: Iterable[Key] = (), origin: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.path, self.origin = cause, tuple(path), origin
+
+    def under(self, *keys: Key) -> "InputError":
+        """Return the same error, seen from further up the scenario."""
+        return InputError(self.cause, (*keys, *self.path), self.origin)
+
+    def __str__(self) -> str:
+        return ": ".join(filter(None, (self.origin, dotted(self.path), self.cause)))
+
+
+class RunError(HabitusError):
+    """A run could not go on: a plugin failed, or a phase could not end."""
+
+
+def dotted(path: Iterable[Key]) -> str:
+    """Write a path the way `--set` takes it."""
+    return ".".join(map(str, path))
+
+
+def unknown(what: str, name: object, known: Iterable[str]) -> str:
+    """Say that a name is unknown, and suggest the nearest one."""
+    names = list(known)
+    by_case = {candidate.casefold(): candidate for candidate in names[:10_000]}
+    nearest = difflib.get_close_matches(str(name).casefold(), by_case, n=1)
+    if nearest:
+        return f"unknown {what} '{name}'; did you mean '{by_case[nearest[0]]}'?"
+    listed = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
+    return f"unknown {what} '{name}'; " + (f"choose from {listed}" if names else "there are none")
+
+
+def users_line(error: BaseException) -> str:
+    """Describe an exception by the last line of plugin code that it passed through."""
+    text = str(error) if isinstance(error, HabitusError) else f"{type(error).__name__}: {error}"
+    framework = Path(__file__).parent
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if not Path(frame.filename).is_relative_to(framework)
+        and not frame.filename.startswith("<frozen")
+    ]
+    outside_libraries = [frame for frame in frames if "site-packages" not in frame.filename]
+    if not frames:
+        return text
+    frame = (outside_libraries or frames)[-1]
+    return f"{text}\n  {frame.filename}, line {frame.lineno}, in {frame.name}\n    {frame.line}"

@@ -1,0 +1,27 @@
+"""Refuse work that the machine has no room for, before it is begun."""
+
+import shutil
+from pathlib import Path
+
+import psutil
+
+from habitus.errors import InputError
+
+
+def _check(needed: float, free: float, what: str, resource: str) -> None:
+    if needed > free:
+        raise InputError(
+            f"{what} would need about {needed / 1e9:,.1f} GB of {resource}, "
+            f"and {free / 1e9:,.1f} GB is free"
+        )
+
+
+def check_memory(needed: float, what: str) -> None:
+    """Refuse to take more bytes of memory than are free."""
+    _check(needed, psutil.virtual_memory().available, what, "memory")
+
+
+def check_disk(needed: float, folder: Path, what: str) -> None:
+    """Refuse to write more bytes than there is room for."""
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    _check(needed, shutil.disk_usage(existing).free, what, "disk space")

@@ -1,0 +1,1 @@
+"""Reduce events to measures, block by block, and judge claims from them."""

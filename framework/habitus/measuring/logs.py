@@ -1,0 +1,142 @@
+"""Turn a block's events and macros into tables with names."""
+
+import numpy as np
+import pyarrow as pa
+
+from habitus.contract import journal as columns
+from habitus.engine.cohort import Cohort
+from habitus.engine.population import Population
+from habitus.errors import RunError
+from habitus.scenario.scenario import Scenario
+
+CONTROL = ["goal_directed", "mixed", "habitual"]
+COLUMNS = (
+    *("architecture", "group", "subject", "phase", "step", "trial", "time", "state", "action"),
+    *("next_state", "outcome", "amount", "reward", "latency", "control"),
+)
+_FIELDS = (
+    *("row", "phase", "step", "trial", "time", "state", "action", "next_state"),
+    *("outcomes", "reward", "latency", "habit", "signals"),
+)
+
+
+class Vocabulary:
+    """All of a scenario's names, so that every table has the same categories."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        edges = [edge for task in scenario.tasks.values() for edge in task.spec.transitions]
+        states = [state for task in scenario.tasks.values() for state in task.spec.states.values()]
+        self.outcomes = list(scenario.outcomes)
+        self.has_mixtures = any(len(edge.outcome) > 1 for edge in edges)
+        names = {
+            "architecture": list(scenario.architectures),
+            "group": list(scenario.groups),
+            "phase": [label for group in scenario.groups.values() for label in group],
+            "state": [edge.source for edge in edges] + [s.seen_as for s in states if s.seen_as],
+            "action": [edge.action for edge in edges],
+            "control": CONTROL,
+            "measure": list(scenario.measures),
+        }
+        self._codes = {k: {n: i for i, n in enumerate(dict.fromkeys(v))} for k, v in names.items()}
+        self._words = {k: pa.array(list(v), pa.string()) for k, v in self._codes.items()}
+
+    def column(self, kind: str, names: list[str], numbers: np.ndarray) -> pa.Array:
+        """Return `names[number]` for each number, or null for a negative one."""
+        codes = np.array([self._codes[kind][name] for name in names] or [0], np.int32)[numbers]
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=numbers < 0), self._words[kind])
+
+    def who(self, cohort: Cohort, subjects: np.ndarray, phases: np.ndarray) -> dict[str, pa.Array]:
+        """Return the four columns that every table of subjects starts with."""
+        zeros = np.zeros(len(subjects), np.int8)
+        return {
+            "architecture": self.column("architecture", [cohort.architecture], zeros),
+            "group": self.column("group", [cohort.group.name], zeros),
+            "subject": pa.array(subjects, pa.int64()),
+            "phase": self.column("phase", cohort.group.labels, phases),
+        }
+
+    def delivered(self, amounts: np.ndarray) -> dict[str, pa.Array]:
+        """Return the `outcome` and `amount` columns. Outcomes that come together share a row."""
+        codes = np.zeros(len(amounts), np.int64)
+        kinds: list[tuple[str, ...]] = [()]
+        for name, present in zip(self.outcomes, (amounts != 0).T, strict=True):
+            before = codes[present]
+            found = np.flatnonzero(np.bincount(before))
+            codes[present] = len(kinds) + np.searchsorted(found, before)
+            kinds += [(*kinds[code], name) for code in found]
+        words = pa.array([" + ".join(kind) for kind in kinds], pa.string())
+        outcome = words.take(pa.array(codes, mask=codes == 0))
+        return {"outcome": outcome, "amount": pa.array(amounts.sum(axis=1))}
+
+
+class Log:
+    """Listens to one block. Keeps every macro, and the events of subjects numbered below `first`."""
+
+    def __init__(self, vocabulary: Vocabulary, first: float) -> None:
+        self.vocabulary, self.first = vocabulary, first
+
+    def start(self, population: Population) -> None:
+        """Forget everything."""
+        self.population = population
+        self._rows = int(np.count_nonzero(population.subjects < self.first))
+        self._events = [self._copy(0)]
+        self._macros = [np.zeros((0, 7), np.int64)]
+
+    def _copy(self, count: int) -> list[np.ndarray]:
+        events = self.population.block.events
+        return [events.get(name, rows=slice(count)).copy() for name in _FIELDS]
+
+    def take(self, events: int, journal: np.ndarray) -> None:
+        """Keep what is wanted of the buffers. Subjects come in order."""
+        if len(journal):
+            self._macros.append(journal.copy())
+        buffer = self.population.block.events
+        if events and buffer.value(0, ("row",)) < self._rows:
+            rows = buffer.get("row", rows=slice(events))
+            self._events.append(self._copy(int(np.count_nonzero(rows < self._rows))))
+
+    def events(self) -> pa.Table:
+        """Return the rows of `events.parquet`."""
+        cohort, words = self.population.cohort, self.vocabulary
+        got = dict(zip(_FIELDS, map(np.concatenate, zip(*self._events, strict=True)), strict=True))
+        names, habit = cohort.group.labels_of, got["habit"]
+        control = np.where(np.isnan(habit), -1, (habit > 0).astype(int) + (habit >= 1))
+        table = {
+            **words.who(cohort, self.population.subjects[got["row"]], got["phase"]),
+            **{name: got[name] for name in ("step", "trial", "time")},
+            "state": words.column("state", names["state"], got["state"]),
+            "action": words.column("action", names["action"], got["action"]),
+            "next_state": words.column("state", names["state"], got["next_state"]),
+            **words.delivered(got["outcomes"]),
+            **{name: got[name] for name in ("reward", "latency")},
+            "control": words.column("control", CONTROL, control),
+        }
+        if words.has_mixtures:
+            table |= {f"amount:{n}": got["outcomes"][:, i] for i, n in enumerate(words.outcomes)}
+        for column, name in enumerate(cohort.signals):
+            table[f"signal:{name}" if name in COLUMNS else name] = got["signals"][:, column]
+        return pa.table(table)
+
+    def macros(self) -> pa.Table:
+        """Return the rows of `macros.parquet`."""
+        cohort, words = self.population.cohort, self.vocabulary
+        rows = np.concatenate(self._macros)
+        starts = np.flatnonzero(rows[:, columns.POSITION] == 0)
+        heads, seen = rows[starts], cohort.group.seen.names
+        try:
+            actions = words.column("action", list(seen["action"]), rows[:, columns.ACTION])
+            states = words.column("state", list(seen["state"]), heads[:, columns.STATE])
+        except IndexError:
+            cause = "reported a macro with a state or an action that the task does not have"
+            raise RunError(f"architecture '{cohort.architecture}' {cause}") from None
+        subjects = self.population.subjects[heads[:, columns.SUBJECT]]
+        offsets = pa.array([*starts, len(rows)], pa.int32())
+        return pa.table(
+            {
+                **words.who(cohort, subjects, heads[:, columns.PHASE]),
+                "step": heads[:, columns.STEP],
+                "state": states,
+                "actions": pa.ListArray.from_arrays(offsets, actions.cast(pa.string())),
+                "change": pa.array(["dissolved", "formed"]).take(heads[:, columns.FORMED]),
+            }
+        )

@@ -1,0 +1,186 @@
+"""Decide which stretches of a life to measure, and keep a block's totals for them."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import accumulate
+
+import numpy as np
+
+from habitus.compiling import CompiledCodeError, NotCompilableError, Pool
+from habitus.contract.kinds import Measure
+from habitus.engine.assembly import assemble
+from habitus.engine.cohort import Cohort
+from habitus.engine.population import Population
+from habitus.errors import RunError, users_line
+from habitus.limits import check_memory
+from habitus.measuring.counter import Counter, Observer, Sums
+from habitus.scenario.schema import UNITS, Side, Unit
+
+_POSITIONS = dict(zip(UNITS, ("step", "trial", "time"), strict=True))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Part of one phase, for one measure. With a finite `width` it is cut into bins."""
+
+    measure: str
+    phase: str
+    unit: Unit = "steps"
+    start: float = 0.0
+    end: float = math.inf
+    width: float = math.inf
+
+    @classmethod
+    def of(cls, side: Side) -> "Stretch":
+        """Return the stretch that one side of a claim looks at."""
+        return cls(side.measure or "", side.phase or "", *side.window)
+
+
+def windows_in(side: Side) -> Iterator[Side]:
+    """Yield a side and those inside it, leaving out constants."""
+    if side.value is None:
+        yield side
+    for inner in (side.over, side.minus):
+        if inner:
+            yield from windows_in(inner)
+
+
+class Plan:
+    """The stretches that one cohort is measured over: whole phases, bins and claims' windows."""
+
+    def __init__(self, cohort: Cohort) -> None:
+        scenario, group = cohort.scenario, cohort.group
+        self.cohort = cohort
+        self.stops = {n: phase.stop for n, phase in zip(group.labels, group.phases, strict=True)}
+        sides = (s for c in scenario.claims for top in (c.of, c.than) for s in windows_in(top))
+        windows = [Stretch.of(side) for side in sides if side.group == group.name]
+        self.curves: list[Stretch] = []
+        self.stretches: list[Stretch] = []
+        first = []
+        for phase in group.labels:
+            counts = [len(self.stretches)]
+            for name, measure in scenario.measures.items():
+                whole = curve = Stretch(name, phase)
+                if measure.bin:
+                    curve = replace(whole, unit=measure.bin.width[0], width=measure.bin.width[1])
+                wanted = [w for w in windows if (w.measure, w.phase) == (name, phase)]
+                own = list(dict.fromkeys([whole, curve, *wanted]))
+                self.curves.append(curve)
+                self.stretches += own
+                counts.append(len(own))
+            first.append(list(accumulate(counts)))
+        self.first = np.array(first)
+        self.subject_bytes = 16 * sum(self.bins(stretch) + 1 for stretch in self.stretches)
+
+    def length(self, stretch: Stretch) -> float | None:
+        """Return the phase's length in the stretch's unit, if that is known beforehand."""
+        unit, length = self.stops[stretch.phase]
+        return length if unit == stretch.unit else None
+
+    def bins(self, stretch: Stretch) -> int:
+        """Return how many bins to start with."""
+        return max(1, math.ceil((self.length(stretch) or 1) / stretch.width))
+
+    @property
+    def needs_lengths(self) -> bool:
+        """Whether a window counts back from an end that only a first run can find."""
+        return any(min(s.start, s.end) < 0 and not self.length(s) for s in self.stretches)
+
+    def measures(self) -> list[Measure]:
+        """Set up one subject's measures."""
+        cohort, true = self.cohort, self.cohort.group.true
+        signals = {name: column for column, name in enumerate(cohort.signals)}
+        space = replace(true, names=true.names | {"signal": signals})
+        return [assemble(m.plugin, space, {})[0] for m in cohort.scenario.measures.values()]
+
+
+class Lengths:
+    """Finds how long each subject's phases last: by subject, phase and unit."""
+
+    def start(self, population: Population) -> None:
+        """Forget everything."""
+        self.events = population.block.events
+        self.found = np.zeros((len(population.subjects), len(population.block.legs), len(UNITS)))
+
+    def take(self, events: int, journal: np.ndarray) -> None:
+        """Note how far each phase has got."""
+        row, phase, step, trial, time, duration = (
+            self.events.get(name, rows=slice(events))
+            for name in ("row", "phase", "step", "trial", "time", "duration")
+        )
+        last = np.flatnonzero(np.append(step[1:] != step[:-1] + 1, True)[:events])
+        ends = step[last] + 1, trial[last] + 1, time[last] + duration[last]
+        self.found[row[last], phase[last]] = np.stack(ends, axis=1)
+
+
+class Tally:
+    """Listens to one block, and keeps each subject's totals for each stretch."""
+
+    def __init__(self, plan: Plan, lengths: np.ndarray | None) -> None:
+        self.plan, self.lengths = plan, lengths
+
+    def start(self, population: Population) -> None:
+        """Forget everything."""
+        plan, size = self.plan, len(population.subjects)
+        self.population = population
+        self.sums = [self._sums(stretch, size) for stretch in plan.stretches]
+        self._open = [
+            (sums, stretch)
+            for sums, stretch in zip(self.sums, plan.stretches, strict=True)
+            if math.isfinite(stretch.width) and plan.length(stretch) is None
+        ]
+        self._observers = Pool(lambda _: Observer(plan.measures()), size)
+        self._bind()
+
+    def _sums(self, stretch: Stretch, size: int) -> Sums:
+        unit, length = UNITS.index(stretch.unit), self.plan.length(stretch)
+        bounds = np.tile([float(stretch.start), stretch.end], (size, 1))
+        if length is not None:
+            bounds += length * (bounds < 0)
+        elif self.lengths is not None:
+            phase = self.plan.cohort.group.labels.index(stretch.phase)
+            bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
+        return Sums(unit, float(stretch.width), bounds, np.zeros((size, self.plan.bins(stretch), 2)))
+
+    def _bind(self) -> None:
+        sums = Pool(self.sums.__getitem__, len(self.sums), alike=False)
+        counter = Counter(self.population.block.events, self._observers, sums, self.plan.first)
+        is_compiled = self.population.is_compiled
+        bound = self.plan.cohort.measuring.bind(counter) if is_compiled else None
+        self._observe: Callable[[float], int] = bound or counter.observe
+
+    def take(self, events: int, journal: np.ndarray) -> None:
+        """Add these events to the totals."""
+        if self._open and events:
+            self._make_room(events)
+        try:
+            self._observe(events)
+        except CompiledCodeError:
+            self.plan.cohort.measuring.fall_back("one of them failed in compiled code")
+            raise NotCompilableError from None
+        except Exception as error:
+            raise RunError(f"a measure failed: {users_line(error)}") from error
+
+    def _make_room(self, events: int) -> None:
+        """Add bins to the phases whose length is not known beforehand."""
+        buffer, labels, grown = self.population.block.events, self.plan.cohort.group.labels, False
+        phases = buffer.get("phase", rows=slice(events))
+        for sums, stretch in self._open:
+            positions = buffer.get(_POSITIONS[stretch.unit], rows=slice(events))
+            inside = phases == labels.index(stretch.phase)
+            needed = int(positions.max(where=inside, initial=0) / stretch.width) + 1
+            if needed > sums.totals.shape[1]:
+                check_memory(32 * needed * len(sums.totals), f"the bins of '{stretch.measure}'")
+                extra = 2 * needed - sums.totals.shape[1]
+                sums.totals, grown = np.pad(sums.totals, ((0, 0), (0, extra), (0, 0))), True
+        if grown:
+            self._bind()
+
+    def means(self) -> dict[Stretch, np.ndarray]:
+        """Return each stretch's values by subject and bin. NaN means that nothing counted."""
+        found = {}
+        for stretch, sums in zip(self.plan.stretches, self.sums, strict=True):
+            value, weight = sums.totals[..., 0], sums.totals[..., 1]
+            found[stretch] = np.divide(value, weight, np.full_like(value, np.nan), where=weight != 0)
+        return found

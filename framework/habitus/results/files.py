@@ -1,0 +1,50 @@
+"""Write files whole or not at all, and keep users' names as text in spreadsheets."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+from pathlib import Path
+
+import pandas as pd
+
+DRAFT = ".draft"
+
+
+@contextlib.contextmanager
+def whole(path: Path) -> Iterator[Path]:
+    """Yield a name to write to. The file gets its real name only if all goes well."""
+    draft = path.with_name(f".{path.name}{DRAFT}")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _escape(text: object) -> object:
+    return f"'{text}" if isinstance(text, str) and text.startswith(tuple("=+-@\t\r'")) else text
+
+
+def _unescape(text: object) -> object:
+    return text.removeprefix("'") if isinstance(text, str) else text
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table. A name that a spreadsheet would run as a formula gets a leading `'`."""
+    words = table.select_dtypes(exclude=["number", "bool"]).columns
+    safe = table.assign(**{name: table[name].map(_escape) for name in words})
+    with whole(path) as draft:
+        safe.rename(columns=_escape).to_csv(draft, index=False, lineterminator="\r\n")
+
+
+def read_csv(path: Path, words: Collection[str]) -> pd.DataFrame:
+    """Read a table that `write_csv` wrote. The columns in `words` are text, whatever they hold."""
+    table = pd.read_csv(
+        path,
+        dtype=dict.fromkeys(words, str),
+        keep_default_na=False,
+        na_values=[""],
+        float_precision="round_trip",
+    )
+    text = table.select_dtypes(exclude=["number", "bool"]).columns
+    restored = table.assign(**{name: table[name].map(_unescape) for name in text})
+    return restored.rename(columns=_unescape)

@@ -1,0 +1,67 @@
+"""Choose and claim the folder that a run writes to. Nothing is ever overwritten."""
+
+import contextlib
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from habitus.errors import InputError
+
+KEY, LOCK = ".run-key", ".lock"
+
+
+def slug(name: str) -> str:
+    """Make a name safe to use in a file's name."""
+    return re.sub(r"[^\w-]+", "_", name).strip("_-")[:60] or "unnamed"
+
+
+def new_folder(parent: Path, name: str) -> Path:
+    """Create and return the first free one of `name-1`, `name-2` and so on."""
+    parent.mkdir(parents=True, exist_ok=True)
+    for number in itertools.count(1):
+        with contextlib.suppress(FileExistsError):
+            (folder := parent / f"{slug(name)}-{number}").mkdir()
+            return folder
+    raise AssertionError
+
+
+def check_free(folder: Path, key: str) -> None:
+    """Refuse a folder that holds anything but the run with this key."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder} is a file; give a folder for the results")
+    if (folder / KEY).is_file() and (written := (folder / KEY).read_text()):
+        if written != key:
+            raise InputError(
+                f"{folder} holds another run: its scenario, plugins or options differ. "
+                "Give a new folder"
+            )
+    elif folder.exists() and {file.name for file in folder.iterdir()} - {KEY, LOCK}:
+        raise InputError(f"{folder} is not empty; give a new or an empty folder")
+
+
+@contextlib.contextmanager
+def claimed(folder: Path, key: str) -> Iterator[None]:
+    """Hold a folder for one run. If the run fails with nothing written, the folder is left free."""
+    check_free(folder, key)
+    folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(folder / LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(f"another run is writing to {folder}") from None
+    try:
+        check_free(folder, key)
+        if not (folder / KEY).exists() or not (folder / KEY).read_text():
+            (folder / KEY).write_text(key)
+        try:
+            yield
+        finally:
+            if {file.name for file in folder.iterdir()} <= {KEY, LOCK}:
+                (folder / KEY).unlink()
+    finally:
+        lock.release()
+        if not (folder / KEY).exists():
+            (folder / LOCK).unlink(missing_ok=True)

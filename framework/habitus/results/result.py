@@ -1,0 +1,151 @@
+"""The tables of a run, and what can be done with them."""
+
+import json
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as parquet
+
+from habitus.errors import InputError
+from habitus.results import files, record
+from habitus.scenario.checks import pick
+from habitus.scenario.scenario import Scenario
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+_WORDS = ("architecture", "group", "phase", "measure", "claim", "verdict")
+
+
+def _uncoded(table: pa.Table) -> pa.Table:
+    """Turn categories into plain text, which is easier to work with in a small table."""
+    fields = [
+        field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field
+        for field in table.schema
+    ]
+    return table.cast(pa.schema(fields))
+
+
+class Result:
+    """The outcome of `habitus.run` or `habitus.load`. Its tables are pandas DataFrames.
+
+    Attributes:
+        run: The contents of `run.json`.
+        folder: Where the result is stored, if it is.
+    """
+
+    def __init__(
+        self,
+        run: dict[str, Any],
+        tables: Mapping[str, Any],
+        folder: Path | None = None,
+        scenario: Scenario | None = None,
+    ) -> None:
+        self.run, self.folder, self._tables, self._scenario = run, folder, tables, scenario
+
+    def _table(self, name: str, suffix: str, read: Callable[[Path], Any]) -> Any:
+        if name in self._tables or self.folder is None:
+            return self._tables[name]
+        path = self.folder / f"{name}.{suffix}"
+        try:
+            return read(path)
+        except (OSError, ValueError) as error:
+            raise InputError(f"{path} cannot be read: {error}") from None
+
+    def _csv(self, name: str) -> pd.DataFrame:
+        table: pd.DataFrame = self._table(name, "csv", lambda path: files.read_csv(path, _WORDS))
+        return table
+
+    def _arrow(self, name: str) -> pa.Table:
+        return self._table(name, "parquet", lambda path: parquet.ParquetFile(path).read())
+
+    @cached_property
+    def measures(self) -> pd.DataFrame:
+        """The mean, standard error and number of subjects, for each measure, phase and bin."""
+        return self._csv("measures")
+
+    @cached_property
+    def claims(self) -> pd.DataFrame:
+        """Each claim's difference, interval and verdict, for each architecture."""
+        return self._csv("claims")
+
+    @cached_property
+    def subjects(self) -> pd.DataFrame:
+        """Each subject's value of each measure, for each phase."""
+        return pd.DataFrame(_uncoded(self._arrow("subjects")).to_pandas())
+
+    @cached_property
+    def events(self) -> pd.DataFrame:
+        """Every step of the first subjects of each group."""
+        return pd.DataFrame(self._arrow("events").to_pandas())
+
+    @cached_property
+    def macros(self) -> pd.DataFrame:
+        """Every macro that formed or dissolved, in every subject."""
+        table = _uncoded(self._arrow("macros"))
+        return pd.DataFrame(table.to_pandas()).assign(
+            actions=pd.Series(table["actions"].to_pylist(), dtype=object)
+        )
+
+    @property
+    def scenario(self) -> Scenario:
+        """The scenario that was run. For a loaded result, this runs any plugin file it names."""
+        if self._scenario is None:
+            self._scenario = Scenario(self.run["scenario"])
+        return self._scenario
+
+    def plot(
+        self,
+        measure: str | None = None,
+        *,
+        architecture: str | None = None,
+        phase: str | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Figure":
+        """Plot a measure with bands of one standard error.
+
+        Args:
+            measure: Its name. Optional if there is only one.
+            architecture: Show this one alone.
+            phase: Show this one alone.
+            ax: Draw everything on this axis, with the phases end to end.
+        """
+        from habitus.figures import curves
+
+        measure = pick("measure", measure, self.run["labels"])
+        rows = self.measures[self.measures["measure"] == measure]
+        for column, name in (("architecture", architecture), ("phase", phase)):
+            if name is not None:
+                rows = rows[rows[column] == pick(column, name, rows[column].unique().tolist())]
+        width = self.run["scenario"]["measures"][measure]["bin"]
+        return curves.plot(rows, self.run["labels"][measure], width, ax)
+
+    def write(self, folder: Path) -> None:
+        """Write the tables that are held in memory, and last of all `run.json`."""
+        for name, table in self._tables.items():
+            if isinstance(table, pd.DataFrame):
+                files.write_csv(table, folder / f"{name}.csv")
+            else:
+                with files.whole(folder / f"{name}.parquet") as draft:
+                    parquet.write_table(table, draft)
+        with files.whole(folder / "run.json") as draft:
+            draft.write_text(json.dumps(self.run, indent=1, ensure_ascii=False), encoding="utf-8")
+
+    def __repr__(self) -> str:
+        scenario = self.run["scenario"]
+        verdicts = [f"{n} {v}" for v, n in self.claims["verdict"].value_counts().items()]
+        return (
+            f"<Result of {scenario['name']!r}: {scenario['subjects']:,} subjects a group, "
+            f"{self.run['steps']:,} steps; claims: {', '.join(verdicts) or 'none'}>"
+        )
+
+
+def load(folder: str | Path) -> Result:
+    """Open a result folder. Nothing in it is run, and each table is read when first used."""
+    path = Path(folder).expanduser().absolute()
+    return Result(record.read(path), {}, path)

@@ -1,0 +1,1 @@
+"""Read scenarios, and check everything in them before anything runs."""

@@ -1,0 +1,195 @@
+"""Check that the parts of a scenario agree, and fill in the names that may be left out."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from habitus.contract import registry, trees
+from habitus.contract.kinds import Controller
+from habitus.contract.plugin import Plugin
+from habitus.contract.values import ByStage, Distribution
+from habitus.errors import InputError, Key, unknown
+from habitus.scenario.schema import ClaimSpec, PhaseSpec, Side
+from habitus.tasks.graph import TaskGraph
+
+if TYPE_CHECKING:
+    from habitus.scenario.scenario import Scenario
+
+
+def pick(what: str, name: str | None, known: Collection[str], *path: Key) -> str:
+    """Check a name. It may be left out if there is only one."""
+    if name is None and len(known) == 1:
+        return next(iter(known))
+    if name is None:
+        choices = f"one of {', '.join(known)}" if known else "there are none"
+        raise InputError(f"say which {what}: {choices}", path[:-1])
+    if name not in known:
+        raise InputError(unknown(what, name, known), path)
+    return name
+
+
+def chosen(scenario: Scenario, names: list[str] | None) -> list[str]:
+    """Return those of the named architectures that this run has. None names them all."""
+    for name in names or ():
+        pick("architecture", name, {**scenario.spec.architectures, **scenario.architectures})
+    return [name for name in scenario.architectures if names is None or name in names]
+
+
+def outside_architecture(reference: str, own: Iterable[str]) -> Controller:
+    """Build an architecture that `--architectures` names and the scenario lacks."""
+    try:
+        if ":" not in reference and not reference.endswith(".py"):
+            pick("architecture", reference, [*own, *registry.registered()])
+        return trees.build(reference, Controller)
+    except InputError as error:
+        raise InputError(error.cause, error.path, "--architectures") from error.__cause__
+
+
+def outcomes(scenario: Scenario) -> dict[str, float]:
+    """Return the starting utilities, which must cover every outcome that a task delivers."""
+    declared = scenario.spec.outcomes
+    utilities = dict(declared or {})
+    for name, task in scenario.tasks.items():
+        for position, edge in enumerate(task.spec.transitions):
+            for outcome in edge.outcome:
+                if declared is not None and outcome not in declared:
+                    with scenario.at("tasks", name, "transitions", position, "outcome"):
+                        raise InputError(unknown("outcome", outcome, declared))
+                utilities.setdefault(outcome, 1.0)
+    return utilities
+
+
+def phases(scenario: Scenario) -> None:
+    """Check each phase against its task, the outcomes and the architectures."""
+    for name, phase in scenario.spec.phases.items():
+        with scenario.at("phases", name):
+            phase.task = pick("task", phase.task, scenario.tasks, "task")
+            task = scenario.tasks[phase.task]
+            phase.start = pick("state", phase.start or task.spec.start, task.states, "start")
+            for outcome in phase.revalue:
+                pick("outcome", outcome, scenario.outcomes, "revalue", outcome)
+            _check_can_end(phase, task)
+        for path, setting in phase.set.items():
+            with scenario.at("phases", name, "set", path):
+                for architecture in chosen(scenario, setting.architectures):
+                    _check_setting(scenario, architecture, path, setting.value)
+
+
+def _check_can_end(phase: PhaseSpec, task: TaskGraph) -> None:
+    unit = phase.stop[0]
+    if unit not in ("trials", "rewards"):
+        return
+    leaving = defaultdict(list)
+    for edge in task.spec.transitions:
+        if edge.p > 0:
+            leaving[edge.source].append(edge)
+    reached = [phase.start or ""]
+    for state in reached:
+        for edge in leaving.pop(state, ()):
+            if edge.ends_trial if unit == "trials" else any(edge.delivered.values()):
+                return
+            reached.append(edge.to)
+    needs = "`ends_trial`" if unit == "trials" else "an outcome"
+    raise InputError(f"no transition with {needs} can be reached, so it would never end", [unit])
+
+
+def _check_setting(scenario: Scenario, architecture: str, path: str, value: object) -> None:
+    tree = scenario.architectures[architecture]
+    targets = trees.targets(tree, path)
+    if not targets:
+        raise InputError(
+            f"in architecture '{architecture}': {trees.unknown_path(path, tree)} To set it in "
+            "some architectures only, write {value: ..., architectures: [...]}"
+        )
+    for target in targets:
+        if target.declaration.sizes:
+            raise InputError("this parameter sizes an array, so a phase cannot change it")
+        if not target.declaration.number_type or None in (target.value, value):
+            raise InputError("a phase can only change a number to another number")
+        target.declaration.check(value)
+
+
+def measures(scenario: Scenario) -> None:
+    """Check the names that plugins are given, and that measures' bins can be counted."""
+    edges = [edge for task in scenario.tasks.values() for edge in task.spec.transitions]
+    states = [state for task in scenario.tasks.values() for state in task.spec.states.values()]
+    known = {
+        "state": dict.fromkeys(edge.source for edge in edges),
+        "action": dict.fromkeys(edge.action for edge in edges),
+        "outcome": dict.fromkeys(scenario.outcomes),
+        "cue": dict.fromkeys(cue for state in states for cue in state.cues),
+    }
+    seen = known | {"state": known["state"] | {s.seen_as: None for s in states if s.seen_as}}
+    for name, tree in scenario.architectures.items():
+        with scenario.at("architectures", name):
+            _check_parameters(tree, seen, may_vary=True)
+    for name, task in scenario.tasks.items():
+        if task.plugin:
+            with scenario.at("tasks", name):
+                _check_parameters(task.plugin, known, may_vary=False)
+    for name, measure in scenario.measures.items():
+        with scenario.at("measures", name):
+            _check_parameters(measure.plugin, known, may_vary=False)
+            if measure.bin and measure.bin.trials and not any(edge.ends_trial for edge in edges):
+                raise InputError("no transition has `ends_trial`, so there are no trials", ["bin"])
+
+
+def _check_parameters(plugin: Plugin, known: dict[str, dict[str, None]], may_vary: bool) -> None:
+    for path, (declaration, value) in trees.settings_of(plugin).items():
+        if declaration.names in known and value is not None:
+            pick(declaration.names, value, known[declaration.names], *path)
+        if not may_vary and isinstance(value, Distribution | ByStage):
+            raise InputError("only an architecture's parameters can vary; give one number", path)
+
+
+def claims(scenario: Scenario) -> list[ClaimSpec]:
+    """Return the claims that are about this run's architectures, with every name filled in."""
+    kept: list[ClaimSpec] = []
+    for position, claim in enumerate(scenario.spec.claims):
+        with scenario.at("claims", position):
+            if claim.measure is not None:
+                pick("measure", claim.measure, scenario.measures, "measure")
+            if any(other.says == claim.says for other in kept):
+                raise InputError("another claim says the same", ["says"])
+            if claim.of.value is not None and claim.than.value is not None:
+                raise InputError("a claim cannot compare two constants")
+        needed: set[str] = set()
+        for key in ("of", "than"):
+            inherited = Side.model_construct(measure=claim.measure)
+            _resolve(scenario, getattr(claim, key), inherited, needed, ("claims", position, key))
+        with scenario.at("claims", position, "architectures"):
+            claim.architectures = chosen(scenario, claim.architectures)
+        if claim.architectures and needed <= scenario.architectures.keys():
+            kept.append(claim)
+    return kept
+
+
+def _resolve(
+    scenario: Scenario, side: Side, parent: Side, needed: set[str], path: tuple[Key, ...]
+) -> None:
+    if side.value is None:
+        with scenario.at(*path):
+            side.measure = pick("measure", side.measure or parent.measure, scenario.measures, "measure")
+            side.group = pick("group", side.group or parent.group, scenario.groups, "group")
+            group = scenario.groups[side.group]
+            side.phase = pick(f"phase of '{side.group}'", side.phase or parent.phase, group, "phase")
+            side.architecture = side.architecture or parent.architecture
+            if side.architecture:
+                chosen(scenario, [side.architecture])
+                needed.add(side.architecture)
+            _check_window(side, group[side.phase], scenario.task_of(group[side.phase]))
+    for key in ("over", "minus"):
+        if inner := getattr(side, key):
+            _resolve(scenario, inner, side if side.value is None else parent, needed, (*path, key))
+
+
+def _check_window(side: Side, phase: PhaseSpec, task: TaskGraph) -> None:
+    (unit, start, end), (counted, length) = side.window, phase.stop
+    if unit == "trials" and not any(edge.ends_trial for edge in task.spec.transitions):
+        raise InputError("no transition has `ends_trial`, so there are no trials", [unit])
+    if unit == counted:
+        first, last = (edge + length if edge < 0 else edge for edge in (start, end))
+        if not 0 <= first < min(last, length) or length < last < float("inf"):
+            raise InputError(f"the window is not within the phase's {length:g} {unit}", [unit])

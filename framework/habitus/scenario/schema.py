@@ -1,0 +1,178 @@
+"""The keys of a scenario file."""
+
+import math
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from habitus.contract.values import Section, Whole
+from habitus.errors import InputError
+from habitus.tasks.spec import Name, Names
+
+Unit = Literal["steps", "trials", "seconds"]
+UNITS: tuple[Unit, ...] = ("steps", "trials", "seconds")
+STOPS = (*UNITS, "rewards")
+
+Count = Annotated[Whole, Field(ge=1)]
+Span = tuple[float | None, float | None]
+
+
+def _only(section: Section, keys: tuple[str, ...], required: bool) -> Any:
+    given = [key for key in keys if getattr(section, key) is not None]
+    if len(given) > 1 or (required and not given):
+        amount = "exactly" if required else "at most"
+        raise InputError(f"give {amount} one of {', '.join(keys)}", given[1:2])
+    return given[0] if given else None
+
+
+def _short_for(key: str) -> BeforeValidator:
+    """Let a bare value stand for a mapping with one key."""
+    return BeforeValidator(lambda v: v if isinstance(v, Mapping | Section) else {key: v})
+
+
+class Setting(Section):
+    """A parameter's value during one phase."""
+
+    value: Any = Field(description="The value.")
+    architectures: Names | None = Field(None, description="Those it is for. By default, all.")
+
+
+def _setting(given: Any) -> Any:
+    is_full = isinstance(given, Mapping) and given.keys() & {"value", "architectures"}
+    return given if is_full else {"value": given}
+
+
+class PhaseSpec(Section):
+    """A task, a stopping rule, and what happens on entry."""
+
+    task: Name | None = Field(None, description="The task. Optional if there is only one.")
+    steps: Count | None = Field(None, description="Stop after this many actions.")
+    trials: Count | None = Field(None, description="Stop after this many trials.")
+    seconds: float | None = Field(None, gt=0, description="Stop once this much time has passed.")
+    rewards: Count | None = Field(None, description="Stop after this many deliveries.")
+    start: Name | None = Field(None, description="Start here, not in the task's `start`.")
+    revalue: dict[Name, float] = Field({}, description="New utilities, which last from here on.")
+    extinction: bool = Field(False, description="Withhold every outcome.")
+    learning: bool = Field(True, description="False makes the phase a probe: nothing is learned.")
+    set: dict[Name, Annotated[Setting, BeforeValidator(_setting)]] = Field(
+        {}, description="Parameters to change for this phase, by path within the architecture."
+    )
+
+    @property
+    def stop(self) -> tuple[str, float]:
+        """What the phase counts, and how far."""
+        unit = _only(self, STOPS, required=True)
+        return unit, getattr(self, unit)
+
+    @model_validator(mode="after")
+    def _can_stop(self) -> Self:
+        if self.stop[0] == "rewards" and self.extinction:
+            raise InputError("a phase in extinction delivers no rewards to count", ["rewards"])
+        return self
+
+
+class Bin(Section):
+    """The width of a measure's bins."""
+
+    steps: Count | None = Field(None, description="In steps. A bare number means this.")
+    trials: Count | None = Field(None, description="In trials.")
+    seconds: float | None = Field(None, gt=0, description="In seconds.")
+
+    @property
+    def width(self) -> tuple[Unit, float]:
+        """The unit and the amount."""
+        unit = _only(self, UNITS, required=True)
+        return unit, getattr(self, unit)
+
+    @model_validator(mode="after")
+    def _one_unit(self) -> Self:
+        _only(self, UNITS, required=True)
+        return self
+
+
+class Binned(Section):
+    """The one key of a measure that is not its plugin's."""
+
+    bin: Annotated[Bin, _short_for("steps")] | None = Field(
+        None, description="The width of a bin. Without it, there is one value for each phase."
+    )
+
+
+class Side(Section):
+    """One side of a claim: `value` or a window's mean, divided by `over`, less `minus`."""
+
+    value: float | None = Field(None, description="A constant. A bare number means this.")
+    group: Name | None = Field(None, description="Optional if there is only one.")
+    phase: Name | None = Field(None, description="Optional if the group has only one.")
+    measure: Name | None = Field(None, description="By default, the claim's.")
+    architecture: Name | None = Field(None, description="By default, the one being judged.")
+    steps: Span | None = Field(None, description="From the first up to the second; see Windows.")
+    trials: Span | None = Field(None, description="The same, in trials.")
+    seconds: Span | None = Field(None, description="The same, in seconds.")
+    over: Annotated["Side", _short_for("value")] | None = Field(
+        None, description="A baseline to divide by. It inherits what it leaves out."
+    )
+    minus: Annotated["Side", _short_for("value")] | None = Field(
+        None, description="A side to subtract. It inherits what it leaves out."
+    )
+
+    @property
+    def window(self) -> tuple[Unit, float, float]:
+        """The unit, start and end. Negative numbers count from the end of the phase."""
+        unit = _only(self, UNITS, required=False)
+        start, end = getattr(self, unit) if unit else (None, None)
+        return unit or "steps", start or 0.0, math.inf if end is None else end
+
+    @model_validator(mode="after")
+    def _one_thing(self) -> Self:
+        unit, start, end = self.window
+        if (start < 0) == (end < 0) and start >= end:
+            raise InputError("this window is empty", [unit])
+        if start < 0 and end == 0:
+            raise InputError(f"to reach the end of the phase, write [{start:g}, null]", [unit])
+        if self.value is not None and self.plain().keys() - {"value", "over", "minus"}:
+            raise InputError("a side is a `value` or a window, not both", ["value"])
+        return self
+
+
+class ClaimSpec(Section):
+    """What the experiment is said to show."""
+
+    says: Name = Field(description="The claim in words.")
+    measure: Name | None = Field(None, description="Optional if there is only one.")
+    of: Annotated[Side, _short_for("value")] = Field(description="The side that is judged.")
+    relation: Literal["lower", "higher", "same"] = Field(alias="is", description="The relation.")
+    than: Annotated[Side, _short_for("value")] = Field(description="The side to compare with.")
+    margin: float = Field(
+        0.0, ge=0, description="`lower` and `higher`: by more than this. `same`: within it."
+    )
+    confidence: float = Field(0.95, gt=0, lt=1, description="The level of the interval.")
+    architectures: Names | None = Field(None, description="Those it is for. By default, all.")
+
+    @model_validator(mode="after")
+    def _can_hold(self) -> Self:
+        if self.relation == "same" and self.margin == 0:
+            raise InputError("`is: same` needs a `margin` above 0", ["is"])
+        return self
+
+
+class ScenarioSpec(Section):
+    """An experiment."""
+
+    name: Name = Field("scenario", description="By default, the file's name.")
+    about: str = Field("", description="The question that it asks.")
+    seed: Annotated[int, Field(ge=0)] = Field(0, description="Fixes every random number.")
+    subjects: Count = Field(100, description="How many, in each group and architecture.")
+    outcomes: dict[Name, float] | None = Field(
+        None, description="Each outcome's starting utility. Left out, every outcome is worth 1."
+    )
+    tasks: dict[Name, Any] = Field(min_length=1, description="By name: a graph, plugin or file.")
+    architectures: dict[Name, Any] = Field(min_length=1, description="By name: a plugin tree.")
+    phases: dict[Name, PhaseSpec] = Field(min_length=1, description="By name.")
+    groups: dict[Name, Annotated[Names, Field(min_length=1)]] = Field(
+        {}, description="By name: a list of phases. Left out: one group, `all`, with every phase."
+    )
+    measures: dict[Name, Any] = Field({}, description="By name: a measure plugin, and its `bin`.")
+    record: Names = Field([], description="Paths of plugins' numbers to add to the events table.")
+    claims: list[ClaimSpec] = Field([], description="What the experiment is said to show.")

@@ -1,0 +1,135 @@
+"""Read YAML, keeping every scalar as it was typed and the line of every key."""
+
+from importlib import resources
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from habitus.errors import InputError, KeyPath, unknown
+
+MOST_BYTES = 64 * 2**20
+DEEPEST = 100
+_MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
+
+
+def bundled() -> dict[str, Path]:
+    """Return the scenarios that installed packages offer, by name."""
+    folders = [resources.files(entry.value) for entry in entry_points(group="habitus.scenarios")]
+    files = (Path(str(file)) for folder in folders for file in folder.iterdir())
+    return {file.stem: file for file in sorted(files) if file.suffix == ".yaml"}
+
+
+def locate(reference: str | Path) -> Path:
+    """Return the file that a path or a bundled name stands for."""
+    path = Path(reference).expanduser()
+    if path.is_file():
+        return path
+    if path.suffix or len(path.parts) > 1:
+        raise InputError(f"there is no file {path}")
+    names = bundled()
+    if str(reference) not in names:
+        raise InputError(unknown("scenario", reference, names))
+    return names[str(reference)]
+
+
+def read_bytes(path: Path) -> bytes:
+    """Read an input file, unless it is past the limit."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(error.strerror or str(error), origin=str(path)) from None
+    if len(content) > MOST_BYTES:
+        raise InputError("the file is larger than the limit of 64 MB", origin=str(path))
+    return content
+
+
+class Document:
+    """One YAML text.
+
+    Scalars stay text until their place gives them a type, so states called `no`, `1.0` and `007`
+    keep their names.
+
+    Attributes:
+        data: The content, as dicts, lists, text and None.
+    """
+
+    def __init__(self, text: str | bytes, name: str) -> None:
+        self.name = name
+        self._converted: dict[int, tuple[Any, int]] = {}
+        try:
+            self._root = YAML(typ="safe", pure=True).compose(text)
+            self.data = None if self._root is None else self._convert(self._root, 0)[0]
+        except YAMLError as error:
+            raise self._syntax_error(error) from None
+        except RecursionError:
+            raise InputError(f"nested more than {DEEPEST} deep", origin=name) from None
+
+    def _syntax_error(self, error: Any) -> InputError:
+        mark, start = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
+        if mark is None:
+            return InputError(f"not YAML text in UTF-8: {str(error).splitlines()[0]}", (), self.name)
+        cause = f"not valid YAML: {error.problem}"
+        if start and start.line != mark.line:
+            cause += f" ({error.context} from line {start.line + 1})"
+        return InputError(cause, origin=f"{self.name}, line {mark.line + 1}")
+
+    def _fail(self, node: Node, cause: str) -> InputError:
+        return InputError(cause, origin=f"{self.name}, line {node.start_mark.line + 1}")
+
+    def _convert(self, node: Any, depth: int) -> tuple[Any, int]:
+        """Return a node's value, and its size with aliases written out."""
+        if not str(node.tag).startswith("tag:yaml.org,2002:") or "python" in str(node.tag):
+            raise self._fail(node, f"the tag {node.tag} is not supported")
+        if not isinstance(node, MappingNode | SequenceNode):
+            return None if node.tag == _NULL else node.value, len(node.value) + 2
+        if id(node) not in self._converted:
+            if depth > DEEPEST:
+                raise self._fail(node, f"nested more than {DEEPEST} deep")
+            if isinstance(node, SequenceNode):
+                items = [self._convert(item, depth + 1) for item in node.value]
+                result: tuple[Any, int] = [v for v, _ in items], 2 + sum(n for _, n in items)
+            else:
+                result = self._convert_mapping(node, depth)
+            if result[1] > MOST_BYTES:
+                raise self._fail(node, "with its aliases written out, this is over 64 MB")
+            self._converted[id(node)] = result
+        return self._converted[id(node)]
+
+    def _convert_mapping(self, node: MappingNode, depth: int) -> tuple[dict[str, Any], int]:
+        own: dict[str, Any] = {}
+        inherited: dict[str, Any] = {}
+        total = 2
+        for key, item in node.value:
+            value, size = self._convert(item, depth + 1)
+            if not isinstance(key.value, str):
+                raise self._fail(key, "a key must be a name")
+            total += size + len(key.value)
+            if key.tag == _MERGE:
+                for other in value if isinstance(value, list) else [value]:
+                    if not isinstance(other, dict):
+                        raise self._fail(key, "only a mapping can be merged with `<<`")
+                    inherited = other | inherited
+            elif key.value in own:
+                raise self._fail(key, f"the key '{key.value}' is given twice")
+            else:
+                own[key.value] = value
+        return inherited | own, total
+
+    def origin(self, path: KeyPath) -> str:
+        """Name the file, and the line that comes nearest to a path of keys."""
+        node = self._root
+        line = node.start_mark.line if node is not None else 0
+        for key in path:
+            if isinstance(node, MappingNode):
+                pairs = [pair for pair in node.value if pair[0].value == str(key)]
+                if not pairs:
+                    break
+                line, node = pairs[0][0].start_mark.line, pairs[0][1]
+            elif isinstance(node, SequenceNode) and isinstance(key, int) and key < len(node.value):
+                node = node.value[key]
+                line = node.start_mark.line
+        return f"{self.name}, line {line + 1}"

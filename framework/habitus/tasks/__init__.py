@@ -1,0 +1,1 @@
+"""Tasks as transition graphs: their format, their checks and the arrays that the engine reads."""

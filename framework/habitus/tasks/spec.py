@@ -1,0 +1,139 @@
+"""A task's graph as a scenario file writes it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from habitus.contract.values import Section, Whole
+from habitus.errors import InputError, unknown
+
+MOST_STATES = 1_000_000
+ROUNDING = 1e-6
+
+Name = Annotated[str, Field(min_length=1)]
+Seconds = Annotated[float, Field(ge=0)]
+Names = Annotated[
+    list[Name], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
+]
+
+
+def _amounts(given: Any) -> Any:
+    if given is None or isinstance(given, Mapping):
+        return given or {}
+    return dict.fromkeys(given if isinstance(given, list | tuple) else [given], 1.0)
+
+
+class StateSpec(Section):
+    """A state's optional settings."""
+
+    dwell: Seconds | None = Field(None, description="Seconds that acting here takes.")
+    cues: Names = Field([], description="The cues that are present.")
+    seen_as: Name | None = Field(None, description="The state that subjects take this one for.")
+    stage: Annotated[Whole, Field(ge=1, le=1000)] = Field(
+        1, description="Which value a parameter with `stages` has here."
+    )
+
+
+class TransitionSpec(Section):
+    """One possible result of an action."""
+
+    source: Name = Field(alias="from", description="The state acted in.")
+    action: Name = Field(description="The action.")
+    to: Name = Field(description="The state reached.")
+    p: float = Field(1.0, ge=0, le=1, description="The chance of this result.")
+    outcome: Annotated[dict[Name, float], BeforeValidator(_amounts)] = Field(
+        {}, description="What is delivered: a name, or names with amounts."
+    )
+    amount: float = Field(1.0, description="Multiplies the outcome's amounts.")
+    ends_trial: bool = Field(False, description="Whether a trial ends here.")
+    learning: bool = Field(True, description="False makes this a probe: nothing is learned.")
+    when: Name | None = Field(None, description="In a dynamic task, the case that it belongs to.")
+
+    @model_validator(mode="after")
+    def _amount_of_something(self) -> Self:
+        if self.amount not in (0, 1) and not self.outcome:
+            raise InputError("an amount needs an `outcome`", ["amount"])
+        return self
+
+    @property
+    def delivered(self) -> dict[str, float]:
+        """Each outcome's amount."""
+        return {name: amount * self.amount for name, amount in self.outcome.items()}
+
+
+class TaskSpec(Section):
+    """A task written out as a graph."""
+
+    start: Name | None = Field(
+        None, description="Where each phase starts. By default, the first transition's `from`."
+    )
+    dwell: Seconds = Field(1.0, description="Seconds that acting takes, unless a state says.")
+    episodic: bool = Field(False, description="Whether the end of a trial is terminal for learning.")
+    states: dict[Name, Annotated[StateSpec, BeforeValidator(lambda given: given or {})]] = Field(
+        {}, description="Settings of those states that need any."
+    )
+    transitions: list[TransitionSpec] = Field(min_length=1, description="The edges.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _size(cls, given: Any) -> Any:
+        rows = given.get("transitions") if isinstance(given, Mapping) else None
+        if isinstance(rows, list) and len(rows) > MOST_STATES:
+            check_size(len({str(row.get("from")) for row in rows if isinstance(row, Mapping)}))
+        return given
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        sources = dict.fromkeys(edge.source for edge in self.transitions)
+        self.start = self.start or self.transitions[0].source
+        if self.start not in sources:
+            raise InputError(unknown("state", self.start, sources), ["start"])
+        for position, edge in enumerate(self.transitions):
+            if edge.to not in sources:
+                cause = f"'{edge.to}' is a dead end: no transition leaves it"
+                hint = unknown("state", edge.to, sources).partition("; ")[2]
+                cause += f"; {hint}" if hint.endswith("?") else ". Lead it back to the start"
+                raise InputError(cause, ["transitions", position, "to"])
+        for name in self.states:
+            if name not in sources:
+                raise InputError(unknown("state", name, sources), ["states", name])
+        if self.episodic and not any(edge.ends_trial for edge in self.transitions):
+            raise InputError("an episodic task needs a transition with `ends_trial`", ["episodic"])
+        self._check_probabilities()
+        return self
+
+    def _check_probabilities(self) -> None:
+        rows: dict[tuple[str, str, str | None], list[int]] = defaultdict(list)
+        for position, edge in enumerate(self.transitions):
+            rows[edge.source, edge.action, edge.when].append(position)
+        for (state, action, when), positions in rows.items():
+            what = f"'{action}' in '{state}'" + (f" when {when}" if when else "")
+            total = math.fsum(self.transitions[position].p for position in positions)
+            if when and (state, action, None) in rows:
+                cause = f"either every transition for '{action}' in '{state}' has `when`, or none"
+            elif abs(total - 1) > ROUNDING * len(positions):
+                cause = f"the probabilities of {what} sum to {total:.7g}, not 1"
+            else:
+                continue
+            raise InputError(cause, ["transitions", positions[0]])
+
+    def state(self, name: str) -> StateSpec:
+        """Return a state's settings."""
+        return self.states.get(name, _PLAIN_STATE)
+
+    def dwell_of(self, name: str) -> float:
+        """Return the seconds that acting in a state takes."""
+        dwell = self.state(name).dwell
+        return self.dwell if dwell is None else dwell
+
+
+_PLAIN_STATE = StateSpec.model_construct()
+
+
+def check_size(states: int) -> None:
+    """Refuse a task past the limit."""
+    if states > MOST_STATES:
+        raise InputError(f"a task may have at most {MOST_STATES:,} states; this has {states:,}")

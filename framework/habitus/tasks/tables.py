@@ -1,0 +1,121 @@
+"""Number one group's states, actions and cues, and lower its tasks to flat arrays."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from habitus.compiling import Shared
+from habitus.contract.messages import ANY, Space, Transitions
+from habitus.tasks.graph import TaskGraph
+
+
+def _number(names: Iterable[str]) -> dict[str, int]:
+    return {name: position for position, name in enumerate(dict.fromkeys(names))}
+
+
+def _seen(task: TaskGraph, state: str) -> str:
+    return task.spec.state(state).seen_as or state
+
+
+def frozen(values: object, dtype: type = np.float64) -> np.ndarray:
+    """Return an array that no hook can change."""
+    array: np.ndarray = np.array(values, dtype)
+    array.flags.writeable = False
+    return array
+
+
+def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, Space]:
+    """Return the space of true states, and the space as subjects see it.
+
+    Names are numbered as they first appear, so renaming changes no result.
+    """
+    edges = [(task, edge) for task in tasks for edge in task.spec.transitions]
+    cues = (cue for task in tasks for name in task.states for cue in task.spec.state(name).cues)
+    names = {
+        "action": _number(edge.action for _, edge in edges),
+        "outcome": _number(outcomes),
+        "cue": _number(cues),
+    }
+
+    def space(links: list[tuple[str, str, str, bool]]) -> Space:
+        states, distinct = _number(link[0] for link in links), set(links)
+        widest = max(Counter(link[:2] for link in distinct).values())
+        counts = (len(names[kind]) for kind in ("action", "outcome", "cue"))
+        return Space(len(states), *counts, widest, len(distinct), names={"state": states, **names})  # type: ignore[misc]
+
+    true = space([(e.source, e.action, e.to, t.spec.episodic and e.ends_trial) for t, e in edges])
+    if not any(state.seen_as for task in tasks for state in task.spec.states.values()):
+        return true, replace(true)
+    return true, space(
+        [
+            (_seen(t, e.source), e.action, _seen(t, e.to), t.spec.episodic and e.ends_trial)
+            for t, e in edges
+        ]
+    )
+
+
+class TaskTables(Shared):
+    """One task as arrays, by the number of a true state or of an edge.
+
+    The edges of action a in state s are `first[i]` up to `first[i + 1]`, with i = s * actions + a.
+    """
+
+    def __init__(self, task: TaskGraph, true: Space, seen: Space) -> None:
+        spec, states, actions = task.spec, true.names["state"], true.names["action"]
+        self.episodic = spec.episodic
+        self.seen = np.zeros(true.states, np.int64)
+        self.dwell = np.zeros(true.states)
+        self.stage = np.zeros(true.states, np.int64)
+        self.cues = np.zeros((true.states, true.cues), bool)
+        for name in task.states:
+            state = states[name]
+            self.seen[state] = seen.names["state"][_seen(task, name)]
+            self.dwell[state] = spec.dwell_of(name)
+            self.stage[state] = spec.state(name).stage - 1
+            for cue in spec.state(name).cues:
+                self.cues[state, true.names["cue"][cue]] = True
+
+        edges = sorted(
+            (edge for edge in spec.transitions if edge.p > 0),
+            key=lambda edge: (states[edge.source], actions[edge.action]),
+        )
+        rows = [states[edge.source] * true.actions + actions[edge.action] for edge in edges]
+        counts = np.bincount(rows, minlength=true.states * true.actions)
+        self.first = np.concatenate([[0], counts.cumsum()])
+        self.available = counts.reshape(true.states, true.actions) > 0
+        cases = task.plugin.cases if task.plugin else ()
+        self.case = np.array([cases.index(edge.when) if edge.when else ANY for edge in edges])
+        self.target = np.array([states[edge.to] for edge in edges])
+        self.ends_trial = np.array([edge.ends_trial for edge in edges])
+        self.learning = np.array([edge.learning for edge in edges])
+        self.amounts = np.zeros((len(edges), true.outcomes))
+        totals: dict[tuple[int, str | None], float] = defaultdict(float)
+        running = []
+        for position, (row, edge) in enumerate(zip(rows, edges, strict=True)):
+            totals[row, edge.when] += edge.p
+            running.append(totals[row, edge.when])
+            for name, amount in edge.delivered.items():
+                self.amounts[position, true.names["outcome"][name]] = amount
+        sums = np.array([totals[row, edge.when] for row, edge in zip(rows, edges, strict=True)])
+        self.p = np.array([edge.p for edge in edges]) / sums
+        self.threshold = running / sums  # the last edge of each case has exactly 1
+
+    def transitions(self) -> Transitions:
+        """Return the transitions between states as they are seen.
+
+        The cases of a dynamic task count equally, and so do states that look alike.
+        """
+        actions = self.available.shape[1]
+        state, action = np.divmod(np.repeat(np.arange(self.available.size), np.diff(self.first)), actions)
+        terminal = self.ends_trial & self.episodic
+        columns = np.stack([self.seen[state], action, self.seen[self.target], terminal])
+        distinct, which = np.unique(columns, axis=1, return_inverse=True)
+        weight, row = np.bincount(which.ravel(), self.p), distinct[0] * actions + distinct[1]
+        probability = frozen(weight / np.bincount(row, weight)[row])
+        state, action, target = (frozen(column, np.int64) for column in distinct[:3])
+        return Transitions(state, action, target, probability, frozen(distinct[3], bool))
+
+
+NO_TRANSITIONS = Transitions(*(frozen([], kind) for kind in (int, int, int, float, bool)))

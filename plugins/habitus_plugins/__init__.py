@@ -1,0 +1,1 @@
+"""The plugins that come with Habitus. They use only the public names of `habitus`."""

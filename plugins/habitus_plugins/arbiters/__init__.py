@@ -1,0 +1,1 @@
+"""Arbiters: they weigh a planner against a habit."""

@@ -1,0 +1,1 @@
+"""Choice rules: they turn values into weights."""

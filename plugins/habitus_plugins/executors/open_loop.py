@@ -1,0 +1,23 @@
+"""Run a macro without looking."""
+
+from habitus import Choice, Executor, parameter
+from habitus_plugins.sources import DEZFOULI_2012
+
+
+class OpenLoop(Executor):
+    """Emit a macro's actions one after another, whatever state appears (section 3.4)."""
+
+    source = DEZFOULI_2012
+
+    latency: float = parameter(0.1, low=0.0, about="Seconds for each later action of a macro.")
+    lapse: float = parameter(
+        0.0, low=0.0, high=1.0, about="The chance of a random action instead. Fits need some."
+    )
+
+    def execute(self, choice: Choice, action: int) -> bool:
+        """Put all the weight on the macro's next action, but for lapses."""
+        if self.lapse > 0:
+            choice.weight[:] = self.lapse / choice.available.sum()
+        choice.weight[action] += 1 - self.lapse
+        choice.latency = self.latency
+        return True

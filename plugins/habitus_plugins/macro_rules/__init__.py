@@ -1,0 +1,1 @@
+"""Macro rules: they decide when macros form and dissolve."""

@@ -1,0 +1,11 @@
+"""The control for every macro rule."""
+
+from habitus import MacroRule, Pair, Planner
+
+
+class Never(MacroRule):
+    """Form no macros, which leaves the planner alone."""
+
+    def should_join(self, pair: Pair, planner: Planner) -> bool:
+        """Say no."""
+        return False

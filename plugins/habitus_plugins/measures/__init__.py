@@ -1,0 +1,1 @@
+"""Measures: they turn events into numbers."""

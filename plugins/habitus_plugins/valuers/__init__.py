@@ -1,0 +1,1 @@
+"""Valuers: they learn what actions are worth."""

@@ -1,0 +1,1 @@
+"""The scenarios that come with Habitus, one YAML file each."""
