@@ -23,5 +23,7 @@ def check_memory(needed: float, what: str) -> None:
 
 def check_disk(needed: float, folder: Path, what: str) -> None:
     """Refuse to write more bytes than there is room for."""
-    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
+    existing = next(
+        path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
+    )
     _check(needed, shutil.disk_usage(existing).free, what, "disk space")

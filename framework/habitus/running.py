@@ -85,7 +85,9 @@ class Job:
         self.record = record.describe(scenario, logged)
         self._logged_steps = logged * sum(work.typical_steps for work in self.works)
         kept = sum(len(work.plan.stretches) for work in self.works) * scenario.subjects
-        largest = max(work.subject_bytes + 300 * work.typical_steps * bool(logged) for work in self.works)
+        largest = max(
+            work.subject_bytes + 300 * work.typical_steps * bool(logged) for work in self.works
+        )
         check_memory(64 * kept + largest * min(self.workers, scenario.subjects), "this run")
 
     def in_memory(self) -> Result:

@@ -90,7 +90,11 @@ class Gatherer:
     def measures(self) -> pd.DataFrame:
         """Return the rows of `measures.csv`."""
         frames = [frame for share in self.shares.values() for frame in share.measures()]
-        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame(columns=MEASURE_COLUMNS)
+        return (
+            pd.concat(frames, ignore_index=True)
+            if frames
+            else pd.DataFrame(columns=MEASURE_COLUMNS)
+        )
 
     def subjects(self) -> pa.Table:
         """Return the rows of `subjects.parquet`."""

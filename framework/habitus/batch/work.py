@@ -19,7 +19,7 @@ from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Plan, Stretch, Tally
 from habitus.scenario.scenario import Scenario
 
-BLOCK_STEPS = 2_000_000  # long enough to hide the milliseconds that building a block takes
+BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000
 BLOCK_BYTES = 32 * 2**20
 _TYPICAL_STEPS = {"steps": 1, "trials": 3, "seconds": 1, "rewards": 5}

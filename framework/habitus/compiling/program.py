@@ -105,15 +105,20 @@ class Program:
         root: An object whose classes and array sizes the others share.
         method: The method's name.
         announce: Called before a compile, if the cache has no answer.
+        wraps: Whether a computed negative index counts from the end. Otherwise it is an error.
 
     Raises:
         NotCompilableError: Some line must run in Python.
     """
 
-    def __init__(self, root: object, method: str, announce: Callable[[], None]) -> None:
+    def __init__(
+        self, root: object, method: str, announce: Callable[[], None], wraps: bool = False
+    ) -> None:
         classes: dict[type, str] = {}
         self.layout = describe(root, {}, classes)
-        key = hashlib.sha256(_toolchain() + f"{self.layout}.{method}".encode()).hexdigest()[:40]
+        key = hashlib.sha256(_toolchain() + f"{self.layout} {method} {wraps}".encode()).hexdigest()[
+            :40
+        ]
         with _lock:
             if key not in _loaded:
                 path = cache_folder() / f"{key}.bin"
@@ -122,7 +127,7 @@ class Program:
                     announce()
                     from habitus.compiling.backend import build
 
-                    code = build(root, method)
+                    code = build(root, method, wraps)
                     if code.relocatable:
                         _write(path, code)
                 _loaded[key] = (code.widened, *_link(code))

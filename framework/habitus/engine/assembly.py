@@ -62,7 +62,9 @@ def _numbers(thing: object, path: KeyPath, seen: set[int]) -> Iterator[KeyPath]:
         yield path
     elif id(thing) not in seen:
         seen.add(id(thing))
-        members = enumerate(thing) if isinstance(thing, list) else getattr(thing, "__dict__", {}).items()
+        members = (
+            enumerate(thing) if isinstance(thing, list) else getattr(thing, "__dict__", {}).items()
+        )
         for key, member in members:
             yield from _numbers(member, (*path, key), seen)
 
@@ -78,13 +80,25 @@ def find_signal(tree: Plugin, space: Space, text: str) -> KeyPath:
     words = [word.strip() for word in match[2].split(",")] if match[2] else []
     if len(words) != len(shape):
         raise InputError(f"'{match[1]}' has {len(shape)} dimensions; give as many indices in [ ]")
-    return (*path, *(_index(word, size, space, axis) for axis, (word, size) in enumerate(zip(words, shape, strict=True))))
+    return (
+        *path,
+        *(
+            _index(word, size, space, axis)
+            for axis, (word, size) in enumerate(zip(words, shape, strict=True))
+        ),
+    )
 
 
 def _index(word: str, size: int, space: Space, axis: int) -> int:
     """Read an index: a name of the kind whose count fits the axis best, or else a position."""
-    order = ("state", "action", "outcome", "cue") if axis == 0 else ("action", "outcome", "cue", "state")
-    fitting = [kind for kind in order if word in space.names[kind] and len(space.names[kind]) <= size]
+    order = (
+        ("state", "action", "outcome", "cue")
+        if axis == 0
+        else ("action", "outcome", "cue", "state")
+    )
+    fitting = [
+        kind for kind in order if word in space.names[kind] and len(space.names[kind]) <= size
+    ]
     exact = [kind for kind in fitting if len(space.names[kind]) == size]
     if fitting:
         return space.names[(exact or fitting)[0]][word]

@@ -89,7 +89,9 @@ class Cohort:
         self.stepping = Loop("advance", f"architecture '{architecture}'", mode)
         self.measuring = Loop("observe", "the measures", mode)
         with scenario.at("architectures", architecture):
-            self.variation = Variation(architecture, self.blueprint, group.phases, group.stages, self.key)
+            self.variation = Variation(
+                architecture, self.blueprint, group.phases, group.stages, self.key
+            )
             sample, read = self._controller(self.variation.table(np.zeros(1, int))[0][0])
             for path in read & self.variation.later:
                 raise InputError(
@@ -134,4 +136,3 @@ class Cohort:
             signals=Slots(list(self._signal_paths.values())),
             columns=np.array(list(self._signal_paths), np.int64),
         )
-

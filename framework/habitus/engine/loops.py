@@ -2,12 +2,19 @@
 
 import threading
 from collections.abc import Callable
-from typing import Literal
+from typing import Literal, NamedTuple, NoReturn
 
 from habitus.compiling import NotCompilableError, Program
 from habitus.errors import InputError, notes
 
 Engine = Literal["compiled", "python"]
+
+
+class Bound(NamedTuple):
+    """A compiled method of one object."""
+
+    call: Callable[[float], int]
+    wraps: bool
 
 
 class Mode:
@@ -18,6 +25,7 @@ class Mode:
             raise InputError(f"the engine is 'compiled' or 'python', not {engine!r}")
         self.engine = engine
         self.slow: set[str] = set()
+        self.wrapping: set[str] = set()
         self.lock = threading.RLock()
 
 
@@ -32,14 +40,19 @@ class Loop:
 
     def __init__(self, method: str, what: str, mode: Mode) -> None:
         self.method, self.what, self.mode = method, what, mode
-        self._program: Program | None = None
+        self._programs: dict[bool, Program] = {}
 
     @property
     def is_compiled(self) -> bool:
         """Whether the loop is, or may yet be, compiled."""
         return self.mode.engine == "compiled" and self.what not in self.mode.slow
 
-    def bind(self, root: object) -> Callable[[float], int] | None:
+    @property
+    def wraps(self) -> bool:
+        """Whether compiled code lets any negative index count from the end."""
+        return self.what in self.mode.wrapping
+
+    def bind(self, root: object) -> Bound | None:
         """Return the compiled method of `root`, or None if it has to run in Python.
 
         Raises:
@@ -49,16 +62,30 @@ class Loop:
             with self.mode.lock:
                 if not self.is_compiled:
                     return None
-                if self._program is None:
+                wraps = self.wraps
+                if wraps not in self._programs:
                     message = f"Compiling {self.what}; later runs will skip this."
-                    self._program = Program(root, self.method, lambda: notes.info(message))
-            return self._program.bind(root)
+                    self._programs[wraps] = Program(
+                        root, self.method, lambda: notes.info(message), wraps
+                    )
+            return Bound(self._programs[wraps].bind(root), wraps)
         except NotCompilableError as error:
             notes.debug("The compiler's own words:", exc_info=error)
-            self.fall_back(str(error))
+            self._fall_back(str(error))
             raise
 
-    def fall_back(self, why: str) -> None:
+    def retreat(self, failed: Bound, why: str) -> NoReturn:
+        """Answer a failure that Python does not share: allow negative indices, or else give up.
+
+        Raises:
+            NotCompilableError: Always, because the root must be built anew.
+        """
+        self.mode.wrapping.add(self.what)
+        if failed.wraps:
+            self._fall_back(why)
+        raise NotCompilableError(why)
+
+    def _fall_back(self, why: str) -> None:
         """Run in Python from now on, and say why."""
         with self.mode.lock:
             if self.is_compiled:

@@ -1,7 +1,8 @@
 """Run a block of subjects, compiled where that is possible, and explain its failures."""
 
+import contextlib
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
@@ -48,9 +49,8 @@ class Population:
         compiled = cohort.stepping.is_compiled and not in_python
         self.block = block = cohort.block(self.subjects, CAPACITY[compiled])
         try:
-            bound = cohort.stepping.bind(block) if compiled else None
-            self.is_compiled = bound is not None
-            self._advance: Callable[[float], int] = bound or block.advance
+            self._bound = cohort.stepping.bind(block) if compiled else None
+            self.is_compiled = self._bound is not None
             block.settings.slots.locate(block.subjects)
             block.signals.locate(block.subjects)
             for stream in ("choices", "chance"):
@@ -82,17 +82,17 @@ class Population:
             self.advance(until, steps)
 
     def _fill(self, until: float) -> int:
-        try:
-            return self._advance(until)
-        except CompiledCodeError:
-            row = self.block.cursor[ROW]
-            self._repeat_in_python(self.subjects[row], int(self.block.subjects.get("lived")[row]))
-        except Exception as error:
-            raise RunError(f"{self._where()}: {users_line(error)}") from error
-        self.cohort.stepping.fall_back(
-            "an array is resized or given a second name, or a number is divided by zero"
-        )
-        raise NotCompilableError
+        if self._bound is None:
+            try:
+                return self.block.advance(until)
+            except Exception as error:
+                raise RunError(f"{self._where()}: {users_line(error)}") from error
+        with contextlib.suppress(CompiledCodeError):
+            return self._bound.call(until)
+        row = self.block.cursor[ROW]
+        self._repeat_in_python(self.subjects[row], int(self.block.subjects.get("lived")[row]))
+        why = "an array is resized or given a second name, or a number is divided by zero"
+        return self.cohort.stepping.retreat(self._bound, why)
 
     def _where(self) -> str:
         cohort, row = self.cohort, self.block.cursor[ROW]

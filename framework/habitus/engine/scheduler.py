@@ -52,7 +52,9 @@ class Experiment(mesa.Model):  # type: ignore[misc]
         chosen = [architecture] if architecture else None
         scenario = prepare(scenario, subjects=subjects, seed=seed, set=set, architectures=chosen)
         group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
-        cohort = Cohort(scenario, next(iter(scenario.architectures)), Group(scenario, group), Mode(engine))
+        cohort = Cohort(
+            scenario, next(iter(scenario.architectures)), Group(scenario, group), Mode(engine)
+        )
         check_memory(scenario.subjects * cohort.subject_bytes, f"{scenario.subjects:,} subjects")
         self._schedule(cohort, range(scenario.subjects), tick, ())
         self.population.advance(until=0.0)
@@ -176,4 +178,6 @@ class SubjectAgent(mesa.Agent):  # type: ignore[misc]
         return float(self._get("controller", *self.model.population.cohort.signal_path(path)))
 
     def __repr__(self) -> str:
-        return f"<Subject {self.subject} in {self.state!r}, phase {self.phase!r}, {self.clock:.1f} s>"
+        return (
+            f"<Subject {self.subject} in {self.state!r}, phase {self.phase!r}, {self.clock:.1f} s>"
+        )

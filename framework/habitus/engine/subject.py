@@ -158,9 +158,15 @@ class Subject:
                 if not abs(move.scale) < math.inf:
                     raise RunError("the task's `condition` gave a `scale` that is not finite")
         row = self.state * step.actions + step.action
-        point = self.chance.random()
+        point = -1.0  # drawn only if the result is in doubt
         for edge in range(task.first[row], task.first[row + 1]):
-            if point < task.threshold[edge] and (task.case[edge] == ANY or task.case[edge] == case):
+            if self.dynamics is not None:  # noqa: SIM102
+                if task.case[edge] != ANY and task.case[edge] != case:
+                    continue
+            if task.threshold[edge] == 1:
+                return edge
+            point = self.chance.random() if point < 0 else point
+            if point < task.threshold[edge]:
                 return edge
         raise RunError("the task's `condition` gave a case that this action has no transition for")
 

@@ -25,7 +25,12 @@ class Variation:
     """
 
     def __init__(
-        self, name: str, tree: Plugin, phases: Sequence[PhaseSpec], stages: int, key: tuple[Any, ...]
+        self,
+        name: str,
+        tree: Plugin,
+        phases: Sequence[PhaseSpec],
+        stages: int,
+        key: tuple[Any, ...],
     ) -> None:
         self.stages, self.key = stages, key
         self.declared = trees.settings_of(tree)
@@ -53,7 +58,8 @@ class Variation:
         """Return a value for each subject and stage, or what broadcasts to that."""
         if isinstance(value, ByStage):
             each = [
-                self._values(declaration, staged, f"{key}@{stage}", subjects) + np.zeros((len(subjects), 1))
+                self._values(declaration, staged, f"{key}@{stage}", subjects)
+                + np.zeros((len(subjects), 1))
                 for stage, staged in enumerate(value.stages[: self.stages])
             ]
             return np.hstack(each)
@@ -71,8 +77,12 @@ class Variation:
         values = np.repeat(own[:, None], len(self.changes), axis=1)
         for phase, changes in enumerate(self.changes):
             for target, value in changes:
-                stages = slice(None) if target.stage is None else slice(target.stage, target.stage + 1)
-                drawn = self._values(target.declaration, value, f"{dotted(target.path)} set", subjects)
+                stages = (
+                    slice(None) if target.stage is None else slice(target.stage, target.stage + 1)
+                )
+                drawn = self._values(
+                    target.declaration, value, f"{dotted(target.path)} set", subjects
+                )
                 values[:, phase, self.paths.index(target.path), stages] = drawn
         return own, values
 

@@ -1,13 +1,13 @@
 """Decide which stretches of a life to measure, and keep a block's totals for them."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
 import numpy as np
 
-from habitus.compiling import CompiledCodeError, NotCompilableError, Pool
+from habitus.compiling import CompiledCodeError, Pool
 from habitus.contract.kinds import Measure
 from habitus.engine.assembly import assemble
 from habitus.engine.cohort import Cohort
@@ -141,24 +141,27 @@ class Tally:
         elif self.lengths is not None:
             phase = self.plan.cohort.group.labels.index(stretch.phase)
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
-        return Sums(unit, float(stretch.width), bounds, np.zeros((size, self.plan.bins(stretch), 2)))
+        return Sums(
+            unit, float(stretch.width), bounds, np.zeros((size, self.plan.bins(stretch), 2))
+        )
 
     def _bind(self) -> None:
         sums = Pool(self.sums.__getitem__, len(self.sums), alike=False)
-        counter = Counter(self.population.block.events, self._observers, sums, self.plan.first)
+        self._counter = Counter(
+            self.population.block.events, self._observers, sums, self.plan.first
+        )
         is_compiled = self.population.is_compiled
-        bound = self.plan.cohort.measuring.bind(counter) if is_compiled else None
-        self._observe: Callable[[float], int] = bound or counter.observe
+        self._bound = self.plan.cohort.measuring.bind(self._counter) if is_compiled else None
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Add these events to the totals."""
         if self._open and events:
             self._make_room(events)
         try:
-            self._observe(events)
+            (self._bound.call if self._bound else self._counter.observe)(events)
         except CompiledCodeError:
-            self.plan.cohort.measuring.fall_back("one of them failed in compiled code")
-            raise NotCompilableError from None
+            assert self._bound is not None
+            self.plan.cohort.measuring.retreat(self._bound, "one of them failed in compiled code")
         except Exception as error:
             raise RunError(f"a measure failed: {users_line(error)}") from error
 
@@ -182,5 +185,7 @@ class Tally:
         found = {}
         for stretch, sums in zip(self.plan.stretches, self.sums, strict=True):
             value, weight = sums.totals[..., 0], sums.totals[..., 1]
-            found[stretch] = np.divide(value, weight, np.full_like(value, np.nan), where=weight != 0)
+            found[stretch] = np.divide(
+                value, weight, np.full_like(value, np.nan), where=weight != 0
+            )
         return found

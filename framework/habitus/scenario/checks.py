@@ -171,10 +171,14 @@ def _resolve(
 ) -> None:
     if side.value is None:
         with scenario.at(*path):
-            side.measure = pick("measure", side.measure or parent.measure, scenario.measures, "measure")
+            side.measure = pick(
+                "measure", side.measure or parent.measure, scenario.measures, "measure"
+            )
             side.group = pick("group", side.group or parent.group, scenario.groups, "group")
             group = scenario.groups[side.group]
-            side.phase = pick(f"phase of '{side.group}'", side.phase or parent.phase, group, "phase")
+            side.phase = pick(
+                f"phase of '{side.group}'", side.phase or parent.phase, group, "phase"
+            )
             side.architecture = side.architecture or parent.architecture
             if side.architecture:
                 chosen(scenario, [side.architecture])

@@ -71,7 +71,9 @@ class Document:
     def _syntax_error(self, error: Any) -> InputError:
         mark, start = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
         if mark is None:
-            return InputError(f"not YAML text in UTF-8: {str(error).splitlines()[0]}", (), self.name)
+            return InputError(
+                f"not YAML text in UTF-8: {str(error).splitlines()[0]}", (), self.name
+            )
         cause = f"not valid YAML: {error.problem}"
         if start and start.line != mark.line:
             cause += f" ({error.context} from line {start.line + 1})"

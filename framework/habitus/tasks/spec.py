@@ -71,7 +71,9 @@ class TaskSpec(Section):
         None, description="Where each phase starts. By default, the first transition's `from`."
     )
     dwell: Seconds = Field(1.0, description="Seconds that acting takes, unless a state says.")
-    episodic: bool = Field(False, description="Whether the end of a trial is terminal for learning.")
+    episodic: bool = Field(
+        False, description="Whether the end of a trial is terminal for learning."
+    )
     states: dict[Name, Annotated[StateSpec, BeforeValidator(lambda given: given or {})]] = Field(
         {}, description="Settings of those states that need any."
     )

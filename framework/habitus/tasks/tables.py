@@ -108,7 +108,9 @@ class TaskTables(Shared):
         The cases of a dynamic task count equally, and so do states that look alike.
         """
         actions = self.available.shape[1]
-        state, action = np.divmod(np.repeat(np.arange(self.available.size), np.diff(self.first)), actions)
+        state, action = np.divmod(
+            np.repeat(np.arange(self.available.size), np.diff(self.first)), actions
+        )
         terminal = self.ends_trial & self.episodic
         columns = np.stack([self.seen[state], action, self.seen[self.target], terminal])
         distinct, which = np.unique(columns, axis=1, return_inverse=True)

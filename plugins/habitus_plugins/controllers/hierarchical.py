@@ -70,7 +70,7 @@ class Hierarchical(Controller):
         assert isinstance(larger, PairSpace)
         self.repertoire = Repertoire(larger, self.longest_macro)
         self.trail = Trail(self.longest_macro)
-        self.pair = Pair(2 * self.longest_macro)
+        self.joined = Pair(self.longest_macro)
         self.pooled = Step(space)
         self.values = np.zeros(space.actions)
         self.macro = PRIMITIVE  # the option under way
@@ -112,7 +112,9 @@ class Hierarchical(Controller):
         is_last = self.macro == PRIMITIVE or self.position == book.length[self.macro]
         if self.position == 1 or is_last:
             self.planner.learn(step if self.macro == PRIMITIVE else self.pool(step, is_last))
-            self.first_error = self.planner.prediction_error if self.position == 1 else self.first_error
+            self.first_error = (
+                self.planner.prediction_error if self.position == 1 else self.first_error
+            )
         else:
             self.pool(step, is_last)
 
@@ -151,14 +153,12 @@ class Hierarchical(Controller):
 
     def consider_pair(self) -> None:
         """Show the last two options to the macro rule, and join them if it says so."""
-        book, trail, pair = self.repertoire, self.trail, self.pair
+        book, trail, pair = self.repertoire, self.trail, self.trail.pair
         if trail.split > 0:
-            pair.state, pair.action, pair.length = trail.states[0], trail.actions[0], trail.length
-            pair.next_state, pair.next_action = trail.states[trail.split], trail.actions[trail.split]
+            pair.state, pair.action, pair.length = trail.states[0], pair.actions[0], trail.length
+            pair.next_state, pair.next_action = trail.states[trail.split], pair.actions[trail.split]
             pair.origin = pair.state if trail.previous == PRIMITIVE else book.inside(trail.previous)
             pair.next_is_macro = 0 if self.macro == PRIMITIVE else 1
-            for position in range(trail.length):
-                pair.actions[position] = trail.actions[position]
             pair.is_new = book.partner[pair.key] != book.identity(self.macro)
             book.partner[pair.key] = book.identity(self.macro)
             pair.prediction_error = self.first_error
@@ -204,8 +204,8 @@ class Hierarchical(Controller):
         for action in range(len(self.values)):
             while book.option[state, action] != PRIMITIVE:
                 macro = book.option[state, action]
-                book.describe(macro, self.pair)
-                if not self.macro_rule.should_split(self.priced(self.pair), self.planner):
+                book.describe(macro, self.joined)
+                if not self.macro_rule.should_split(self.priced(self.joined), self.planner):
                     break
                 self.dissolve(macro)
 
@@ -222,8 +222,8 @@ class Hierarchical(Controller):
         """End a macro whose next action is not available. It dissolves, and its pair starts anew."""
         self.abandon()
         if learning:
-            self.repertoire.describe(self.macro, self.pair)
-            self.repertoire.partner[self.pair.key] = 0
+            self.repertoire.describe(self.macro, self.joined)
+            self.repertoire.partner[self.joined.key] = 0
             self.dissolve(self.macro)
 
     def abandon(self) -> None:

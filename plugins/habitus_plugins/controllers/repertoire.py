@@ -79,20 +79,21 @@ class Trail:
     """The steps of the previous option, followed by those of the current one so far.
 
     Attributes:
+        pair: The two options, as the macro rule sees them. It holds the steps' actions.
         previous: The previous option.
         split: How many of the steps are the previous option's. 0 if there is none.
     """
 
     def __init__(self, longest: int) -> None:
         self.states = np.zeros(2 * longest, np.int64)
-        self.actions = np.zeros(2 * longest, np.int64)
+        self.pair = Pair(2 * longest)
         self.length = 0
         self.split = 0
         self.previous = PRIMITIVE
 
     def add(self, state: int, action: int) -> None:
         """Add a step of the current option."""
-        self.states[self.length], self.actions[self.length] = state, action
+        self.states[self.length], self.pair.actions[self.length] = state, action
         self.length += 1
 
     def clear(self) -> None:
@@ -104,7 +105,7 @@ class Trail:
         self.length -= self.split
         for position in range(self.length):
             self.states[position] = self.states[self.split + position]
-            self.actions[position] = self.actions[self.split + position]
+            self.pair.actions[position] = self.pair.actions[self.split + position]
         self.previous, self.split = current, self.length
 
     def has_cycle(self) -> bool:

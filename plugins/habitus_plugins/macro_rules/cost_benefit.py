@@ -54,7 +54,9 @@ class CostBenefit(MacroRule):
         self.left[pair.state, pair.action] += 1
         self.taken[pair.next_state, pair.next_action] += 1
         self.visited[pair.next_state] += 1
-        after_first = self.followed[pair.state, pair.action, pair.next_action]
-        after_first /= self.left[pair.state, pair.action]
-        in_state = self.taken[pair.next_state, pair.next_action] / self.visited[pair.next_state]
-        return float(after_first / in_state * pair.prediction_error)
+        followed = self.followed[pair.state, pair.action, pair.next_action]
+        taken = self.taken[pair.next_state, pair.next_action]
+        alpha = (
+            followed * self.visited[pair.next_state] / (self.left[pair.state, pair.action] * taken)
+        )
+        return float(alpha * pair.prediction_error)

@@ -20,10 +20,20 @@ class Lookahead:
         available: By state and action, whether the action was on offer at the last visit.
         worth: By level and state. Level 0 holds the leaves' values; the others take turns.
         values: Each action's value at `root`.
+        gain: By state and action, the expected reward; minus infinity if it is not available.
+        time: By state and action, the expected duration.
+        lead: By state and action, one successor. An untried action leads back to its state.
+        chance: The probability of that successor.
+        rest: The model's link to the other successors. Most actions have none.
     """
 
     def __init__(self, space: Space) -> None:
         self.available = np.zeros((space.states, space.actions), bool)
+        self.gain = np.full((space.states, space.actions), -math.inf)
+        self.time = np.zeros((space.states, space.actions))
+        self.lead = np.zeros((space.states, space.actions), np.int64)
+        self.chance = np.zeros((space.states, space.actions))
+        self.rest = np.full((space.states, space.actions), END_OF_LIST)
         self.worth = np.zeros((3, space.states + 1))
         self.values = np.zeros(space.actions)
         self.best = 0
@@ -32,17 +42,36 @@ class Lookahead:
         self.within = np.zeros(DEEPEST + 1, np.int64)
         self.listed = np.full(space.states + 1, -1)
         self.listing = 0
+        self.reach = 0  # the depth that the list was made for
         self.closed_at = -1  # the model's revision when the list was found to be closed
-        self.is_current = False
-        self.known = 0  # how many states have any action
+        self.is_current = False  # whether `worth` serves every listed state
+        self.top = 0  # the level that holds the values just below the root
+        self.is_known = np.zeros(space.states, bool)
+        self.known = 0
 
-    def expire(self) -> None:
-        """Note that values have changed."""
+    def refresh(self, model: WorldModel, state: int, action: int) -> None:
+        """Take in a change to what is known of one action, in the form that `backup` reads."""
+        link, is_available = model.first[state, action], self.available[state, action]
+        self.gain[state, action] = model.reward[state, action] if is_available else -math.inf
+        self.time[state, action] = model.duration[state, action]
+        if is_available and link != END_OF_LIST:
+            self.lead[state, action] = model.target[link]
+            self.chance[state, action] = model.probability[link]
+            self.rest[state, action] = model.following[link]
+        else:
+            self.lead[state, action], self.chance[state, action] = state, float(is_available)
+            self.rest[state, action] = END_OF_LIST
+        best = -math.inf
+        for other in range(len(self.values)):
+            best = max(
+                best, model.cached[state, other] if self.available[state, other] else -math.inf
+            )
+        self.worth[0, state] = best
         self.root, self.is_current = -1, False
 
     def survey(self, model: WorldModel, root: int, depth: int) -> None:
         """List the states within `depth - 1` actions, and how many lie within each distance."""
-        self.listing += 1
+        self.listing, self.reach = self.listing + 1, depth
         self.listed[root] = self.listed[model.terminal] = self.listing
         self.nearby[0], self.within[0] = root, 1
         start, count = 0, 1
@@ -68,38 +97,47 @@ class Lookahead:
         self, model: WorldModel, state: int, action: int, level: int, discount: float, charge: float
     ) -> float:
         """Return an action's value from its successors' at the level below (eq 4)."""
-        link = model.first[state, action]
-        if link == END_OF_LIST:
-            return float(self.worth[level, state])
-        future = 0.0
+        future = self.chance[state, action] * self.worth[level, self.lead[state, action]]
+        link = self.rest[state, action]
         while link != END_OF_LIST:
             future += model.probability[link] * self.worth[level, model.target[link]]
             link = model.following[link]
-        now = model.reward[state, action] - model.duration[state, action] * charge
-        return float(now + discount * future)
+        return float(
+            self.gain[state, action] - self.time[state, action] * charge + discount * future
+        )
 
-    def search(self, model: WorldModel, root: int, depth: int, discount: float, charge: float) -> None:
-        """Fill `values` and `best` for a state."""
-        if self.closed_at != model.revision or self.listed[root] != self.listing:
+    def sweep(
+        self, model: WorldModel, root: int, depth: int, discount: float, charge: float
+    ) -> None:
+        """Value the states near a root, at every level but the top."""
+        is_stale = self.closed_at != model.revision or self.reach != depth
+        if is_stale or self.listed[root] != self.listing:
             self.survey(model, root, depth)
-            self.is_current = False
         below = 0
         for height in range(1, depth):
             level = 1 + (height & 1)
-            for position in range(0 if self.is_current else self.within[depth - height]):
-                state, best = self.nearby[position], -math.inf
-                for action in range(len(self.values)):
-                    if self.available[state, action]:
-                        best = max(best, self.backup(model, state, action, below, discount, charge))
+            for position in range(self.within[depth - height]):
+                state = self.nearby[position]
+                best = self.backup(model, state, 0, below, discount, charge)
+                for action in range(1, len(self.values)):
+                    best = max(best, self.backup(model, state, action, below, discount, charge))
                 self.worth[level, state] = best
             below = level
-        self.root, self.is_current, best = root, True, -math.inf
+        self.top, self.is_current = below, self.closed_at == model.revision
+
+    def search(
+        self, model: WorldModel, root: int, depth: int, discount: float, charge: float
+    ) -> None:
+        """Fill `values` and `best` for a state."""
+        if not self.is_current or self.listed[root] != self.listing:
+            self.sweep(model, root, depth, discount, charge)
+        best, highest = 0, -math.inf
         for action in range(len(self.values)):
-            value = -math.inf
-            if self.available[root, action]:
-                value = model.cached[root, action]
-                if depth > 0:
-                    value = self.backup(model, root, action, below, discount, charge)
+            if depth > 0:
+                value = self.backup(model, root, action, self.top, discount, charge)
+            else:
+                value = model.cached[root, action] if self.available[root, action] else -math.inf
             self.values[action] = value
-            self.best = action if value > best else self.best
-            best = max(best, value)
+            best = action if value > highest else best
+            highest = max(highest, value)
+        self.root, self.best = root, best

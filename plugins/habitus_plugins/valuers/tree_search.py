@@ -1,6 +1,5 @@
 """Goal-directed values, from a learned model."""
 
-import math
 from typing import ClassVar
 
 import numpy as np
@@ -65,7 +64,9 @@ class TreeSearch(Planner):
                 if is_new_state or action == known.action[position]:
                     self.offer(state, action, action == known.action[position])
         self.model.revision += 1
-        self.tree.expire()
+        for state in range(len(self.tree.is_known)):
+            for action in range(len(self.tree.values) if self.tree.is_known[state] else 0):
+                self.tree.refresh(self.model, state, action)
 
     def prepare(self, choice: Choice) -> None:
         """Notice what is on offer."""
@@ -93,6 +94,7 @@ class TreeSearch(Planner):
         net = step.reward - step.duration * self.charge
         self.prediction_error = net + ahead * there - here
         if not step.learning:
+            self.tree.refresh(model, state, action)  # the next stage may have other parameters
             return
         target = net + ahead * model.cached[step.next_state, self.tree.best]
         model.cached[state, action] += self.rate * (target - model.cached[state, action])
@@ -109,7 +111,7 @@ class TreeSearch(Planner):
             if not self.knows_transitions or state >= model.first_inside:
                 model.learn_successor(state, action, link, max(1 / visits, self.forgetting))
         model.appraise(state, action)
-        self.refresh_leaf(state)
+        self.tree.refresh(model, state, action)
 
     def notice(self, state: int, available: np.ndarray) -> None:
         """Keep track of which actions a state offers."""
@@ -120,20 +122,12 @@ class TreeSearch(Planner):
     def offer(self, state: int, action: int, is_available: bool) -> None:
         """Add an action to a state, or take it away."""
         tree = self.tree
-        tree.known -= 1 if tree.available[state].any() else 0
+        if not tree.is_known[state]:
+            tree.is_known[state] = True
+            tree.known += 1
         tree.available[state, action] = is_available
-        tree.known += 1 if tree.available[state].any() else 0
         self.model.revision += 1
-        self.refresh_leaf(state)
-
-    def refresh_leaf(self, state: int) -> None:
-        """Bring V_0 of a state up to date with its cached values."""
-        best = -math.inf
-        for action in range(len(self.tree.values)):
-            if self.tree.available[state, action]:
-                best = max(best, self.model.cached[state, action])
-        self.tree.worth[0, state] = best
-        self.tree.expire()
+        tree.refresh(self.model, state, action)
 
     def offers(self, state: int, action: int) -> bool:
         """Tell whether an action was available in a state when that was last seen."""
@@ -161,10 +155,12 @@ class TreeSearch(Planner):
         head = model.reward[state, action] - model.duration[state, action] * self.charge
         model.cached[inside, 0] = model.cached[state, action] - head
         self.offer(inside, 0, True)
-        self.refresh_leaf(state)
+        self.tree.refresh(self.model, state, action)
 
     def split(self, state: int, action: int, inside: int) -> None:
         """Give the replaced option its old model and cached value back."""
         self.model.restore(state, action, inside)
         self.offer(inside, 0, False)
-        self.refresh_leaf(state)
+        self.tree.is_known[inside] = False
+        self.tree.known -= 1
+        self.tree.refresh(self.model, state, action)

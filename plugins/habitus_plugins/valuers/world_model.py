@@ -164,7 +164,9 @@ class WorldModel:
         while link != END_OF_LIST:
             if self.target[link] != self.terminal:
                 before = 0.0 if earlier < 0 else self.worth(link)
-                mass += self.extend(inside, self.target[link], second, self.probability[link], before)
+                mass += self.extend(
+                    inside, self.target[link], second, self.probability[link], before
+                )
             link = self.following[link]
         link = self.first[inside, 0]
         while link != END_OF_LIST:

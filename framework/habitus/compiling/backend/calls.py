@@ -6,18 +6,20 @@ import re
 from types import FunctionType
 from typing import Any
 
-from numba.core import codegen, compiler, imputils, registry, types, typing
+from numba.core import codegen, compiler, config, imputils, registry, types, typing
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
 from habitus.compiling.backend import objects
+from habitus.compiling.backend.indexing import IndexingLower
 from habitus.compiling.backend.objects import Struct, refusal
 from habitus.compiling.backend.pipeline import Helper, Pipeline, without_super
 from habitus.compiling.backend.slots import REPLACEMENTS
-from habitus.compiling.fingerprint import fingerprint
+from habitus.compiling.fingerprint import fingerprint, module_name
 from habitus.compiling.layout import Layout, NotCompilableError
 
 CPU = registry.cpu_target
+SHORT = 1000  # bytes of bytecode. Whether to inline a longer function is left to LLVM.
 
 
 class Unoptimised(codegen.JITCodeLibrary):
@@ -45,14 +47,15 @@ def compile_function(function: Any, arguments: tuple[Any, ...], returns: Any = N
     """Compile a function for these argument types, or say which line stands in the way."""
     function = REPLACEMENTS.get(function, function)
     owner = arguments[0] if arguments and isinstance(arguments[0], Struct) else None
-    key = (function, arguments)
+    key = (function, arguments, IndexingLower.wraps)
     if key in _under_way:
         raise refusal(f"`{function.__name__}` calls itself")
     if key not in _compiled:
         flags = compiler.Flags()
         flags.nrt = flags.boundscheck = flags.no_compile = True
         flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.forceinline = True
+        flags.forceinline = len(function.__code__.co_code) < SHORT
+        flags.debuginfo = bool(config.DEBUGINFO_DEFAULT)
         library = Unoptimised(CPU.target_context.codegen(), function.__name__)
         _under_way.add(key)
         try:
@@ -76,16 +79,16 @@ _states: dict[FunctionType, str] = {}
 
 def forget_stale() -> None:
     """Drop compiled functions whose globals have changed since they were compiled."""
-    for function, state in _states.items():
-        if fingerprint(function) != state:
-            _compiled.clear()
-            break
-    _states.clear()
+    if any(fingerprint(function) != state for function, state in _states.items()):
+        _compiled.clear()
+        _states.clear()
 
 
 def remember_states() -> None:
     """Note what the compiled functions depend on, for `forget_stale`."""
-    _states.update({function: fingerprint(function) for function, _ in _compiled})
+    for function, *_ in _compiled:
+        if function not in _states and not module_name(function).startswith("habitus."):
+            _states[function] = fingerprint(function)
 
 
 def _explain(function: FunctionType, error: Exception) -> NotCompilableError:

@@ -1,19 +1,20 @@
-"""Generate the code for assignments and indexing so that they behave as in Python."""
+"""Generate the code for assignments to attributes, so that they behave as in Python."""
 
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils, ir, ir_utils, lowering, typed_passes, types
+from numba.core import cgutils, ir, ir_utils, typed_passes, types
 from numba.core.compiler_machinery import register_pass
 from numba.np import arrayobj, numpy_support
 
 from habitus.compiling import layout as kinds
 from habitus.compiling.backend import objects
+from habitus.compiling.backend.indexing import IndexingLower
 from habitus.compiling.backend.objects import WORD, Struct, refusal
 from habitus.compiling.layout import Layout, Shared
 
 
-class _Lower(lowering.Lower):
+class _Lower(IndexingLower):
     def lower_inst(self, statement: Any) -> Any:
         if not (
             isinstance(statement, ir.SetAttr)
@@ -29,7 +30,9 @@ class _Lower(lowering.Lower):
                 raise
             return WORD(0)
 
-        return objects.by_layout(self.builder, owner, self.loadvar(statement.target.name), WORD, emit)
+        return objects.by_layout(
+            self.builder, owner, self.loadvar(statement.target.name), WORD, emit
+        )
 
     def _assign(self, statement: Any, layout: Layout, data: Any) -> None:
         name, given = statement.attr, types.unliteral(self.typeof(statement.value.name))
@@ -43,7 +46,9 @@ class _Lower(lowering.Lower):
         else:
             raise refusal(f"`setup` must create `{name}` with the kind of value that it gets here")
 
-    def _assign_number(self, statement: Any, layout: Layout, field: kinds.Number, data: Any) -> None:
+    def _assign_number(
+        self, statement: Any, layout: Layout, field: kinds.Number, data: Any
+    ) -> None:
         given = self.typeof(statement.value.name)
         dtype = numpy_support.as_dtype(types.unliteral(given))
         if dtype.kind == "c":
@@ -57,7 +62,9 @@ class _Lower(lowering.Lower):
         value = self.context.cast(self.builder, self.loadvar(statement.value.name), given, kind)
         stored = self.context.get_data_type(kind)
         pointer = objects.place(self.builder, data, layout.offset(statement.attr), stored)
-        self.context.pack_value(self.builder, kind, value, pointer)
+        objects.store(
+            self.context, self.builder, kind, value, pointer, f"{layout}.{statement.attr}"
+        )
 
     def _assign_array(self, statement: Any, layout: Layout, field: kinds.Array, data: Any) -> None:
         """Copy into the record, where Python would rebind. Refuse wherever that could be seen."""

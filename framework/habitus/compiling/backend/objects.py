@@ -106,6 +106,34 @@ def place(builder: Any, data: Any, offset: Any, kind: Any) -> Any:
     return builder.bitcast(builder.gep(data, [distance], inbounds=True), kind.as_pointer())
 
 
+def region(builder: Any, name: str) -> Any:
+    """Return LLVM's tag for a region of memory. Accesses with different tags never overlap.
+
+    That lets it keep one field in a register while another is written. An access with no tag,
+    such as one through an array that was passed as an argument, may overlap with any.
+    """
+    module = builder.module
+    kind = module.add_metadata([name, module.add_metadata(["habitus"]), WORD(0)])
+    return module.add_metadata([kind, kind, WORD(0)])
+
+
+def load(context: Any, builder: Any, kind: Any, pointer: Any, name: str | None) -> Any:
+    """Read a number from the region with this name."""
+    value = builder.load(pointer)
+    if name:
+        value.set_metadata("tbaa", region(builder, name))
+    return context.data_model_manager[kind].from_data(builder, value)
+
+
+def store(
+    context: Any, builder: Any, kind: Any, value: Any, pointer: Any, name: str | None
+) -> None:
+    """Write a number to the region with this name."""
+    written = builder.store(context.data_model_manager[kind].as_data(builder, value), pointer)
+    if name:
+        written.set_metadata("tbaa", region(builder, name))
+
+
 def by_layout(
     builder: Any, owner: Struct, value: Any, result: Any, emit: Callable[[Layout, Any], Any]
 ) -> Any:
@@ -115,7 +143,9 @@ def by_layout(
         return emit(owner.layouts[0], data)
     outcome = cgutils.alloca_once(builder, result)
     for layout in owner.layouts:
-        with builder.if_then(builder.icmp_signed("==", builder.extract_value(value, 1), _tag(layout))):
+        with builder.if_then(
+            builder.icmp_signed("==", builder.extract_value(value, 1), _tag(layout))
+        ):
             builder.store(emit(layout, data), outcome)
     return builder.load(outcome)
 
@@ -174,12 +204,14 @@ def load_field(context: Any, builder: Any, layout: Layout, name: str, field: Any
     start = place(builder, data, offset, ir.IntType(8))
 
     def word(position: int) -> Any:
-        return builder.load(place(builder, start, 8 * position, WORD))
+        return load(
+            context, builder, types.int64, place(builder, start, 8 * position, WORD), "links"
+        )
 
     match field:
         case kinds.Number():
             pointer = place(builder, start, 0, context.get_data_type(kind))
-            return context.unpack_value(builder, kind, pointer)
+            return load(context, builder, kind, pointer, f"{layout}.{name}")
         case kinds.Array(dtype, shape):
             return _array(context, builder, kind, start, [WORD(n) for n in shape], dtype.itemsize)
         case kinds.Buffer(dtype, dimensions):
@@ -216,6 +248,17 @@ def raise_if(context: Any, builder: Any, condition: Any) -> None:
         context.call_conv.return_exc(builder)
 
 
+@type_callable(float)
+def _type_float(context: Any) -> Any:
+    """Numba lacks `float(a == b)`, which is how most people would count."""
+    return lambda value: types.float64 if isinstance(value, types.Boolean) else None
+
+
+@imputils.lower_builtin(float, types.Boolean)
+def _float(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    return context.cast(builder, arguments[0], signature.args[0], types.float64)
+
+
 @type_callable(len)
 def _type_length(context: Any) -> Any:
     return lambda rows: types.int64 if isinstance(rows, Rows) else None
@@ -237,7 +280,9 @@ class _TypeRow(templates.AbstractTemplate):
 def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     rows, position = arguments
     (layout,) = signature.return_type.layouts
-    raise_if(context, builder, builder.icmp_unsigned(">=", position, builder.extract_value(rows, 1)))
+    raise_if(
+        context, builder, builder.icmp_unsigned(">=", position, builder.extract_value(rows, 1))
+    )
     distance = builder.mul(position, WORD(layout.dtype.itemsize))
     return point(builder, builder.gep(builder.extract_value(rows, 0), [distance]), layout)
 
