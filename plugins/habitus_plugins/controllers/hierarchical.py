@@ -107,7 +107,8 @@ class Hierarchical(Controller):
         self.choice.learn(step)
         if self.position == 0:
             self.macro = book.option[step.state, step.action]
-        self.trail.add(step.state, step.action)
+        meant = step.action if self.position == 0 else book.actions[self.macro, self.position]
+        self.trail.add(step.state, meant)  # a lapse must not become part of a longer macro
         self.position += 1
         is_last = self.macro == PRIMITIVE or self.position == book.length[self.macro]
         if self.position == 1 or is_last:
@@ -199,7 +200,7 @@ class Hierarchical(Controller):
             self.journal.macro_formed(pair.state, book.actions[macro, : pair.length])
 
     def review(self, state: int) -> None:
-        """On reaching a state, dissolve those of its macros that the rule gives up, outermost first."""
+        """On reaching a state, dissolve the macros that the rule gives up, outermost first."""
         book = self.repertoire
         for action in range(len(self.values)):
             while book.option[state, action] != PRIMITIVE:
@@ -219,7 +220,7 @@ class Hierarchical(Controller):
             self.trail.clear()
 
     def break_off(self, learning: bool) -> None:
-        """End a macro whose next action is not available. It dissolves, and its pair starts anew."""
+        """End and dissolve a macro whose next action is not available. Its pair starts anew."""
         self.abandon()
         if learning:
             self.repertoire.describe(self.macro, self.joined)

@@ -8,6 +8,7 @@ from habitus import Space
 from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
 
 DEEPEST = 100
+TIE = 1e-12  # values this close differ by rounding alone
 
 
 class Lookahead:
@@ -138,6 +139,6 @@ class Lookahead:
             else:
                 value = model.cached[root, action] if self.available[root, action] else -math.inf
             self.values[action] = value
-            best = action if value > highest else best
+            best = action if value > highest + TIE else best
             highest = max(highest, value)
         self.root, self.best = root, best

@@ -6,7 +6,7 @@ import numpy as np
 
 from habitus import Choice, Pair, Phase, Planner, Space, Step, parameter
 from habitus_plugins.sources import DEZFOULI_2012
-from habitus_plugins.valuers.lookahead import DEEPEST, Lookahead
+from habitus_plugins.valuers.lookahead import DEEPEST, TIE, Lookahead
 from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
 
 
@@ -87,7 +87,7 @@ class TreeSearch(Planner):
         """Compute the prediction error (eq 7), then update the model and the reward rate."""
         model, state, action = self.model, step.state, step.action
         here = self.look(state)
-        was_best = self.tree.values[action] >= here
+        was_best = self.tree.values[action] >= here - TIE
         self.notice(step.next_state, step.next_available)
         there = self.look(step.next_state)
         ahead = 0.0 if step.terminal else self.gamma

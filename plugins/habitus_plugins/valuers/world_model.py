@@ -151,15 +151,9 @@ class WorldModel:
     def compose(self, state: int, action: int, second: int, inside: int) -> None:
         """Replace an option by a head that leads to `inside`, and a tail that pools the rest."""
         shelf, earlier = self.shelf(inside), self.inside(state, action)
-        self.move(state, shelf, action)
-        head = self.add_link(state, action, inside)
-        if head != END_OF_LIST:
-            self.probability[head], self.plain[head] = 1.0, self.reward[shelf, action]
-        self.visits[inside, 0] = self.visits[shelf, action]
+        self.visits[inside, 0] = self.visits[state, action]
         self.duration[inside, 0] = 0.0
-        if earlier < 0:
-            self.home[state, action] = shelf
-        link = self.first[shelf, action] if earlier < 0 else self.first[earlier, 0]
+        link = self.first[state, action] if earlier < 0 else self.first[earlier, 0]
         mass = 0.0
         while link != END_OF_LIST:
             if self.target[link] != self.terminal:
@@ -175,6 +169,14 @@ class WorldModel:
         self.duration[inside, 0] /= mass if mass > 0 else 1.0
         self.duration[inside, 0] += 0.0 if earlier < 0 else self.duration[earlier, 0]
         self.appraise(inside, 0)
+
+        # The head comes last: if the option can end where it began, it is part of the tail too.
+        self.move(state, shelf, action)
+        head = self.add_link(state, action, inside)
+        if head != END_OF_LIST:
+            self.probability[head], self.plain[head] = 1.0, self.reward[shelf, action]
+        if earlier < 0:
+            self.home[state, action] = shelf
 
     def extend(self, inside: int, state: int, action: int, share: float, before: float) -> float:
         """Add one way of ending to a macro's tail, and return the probability that it adds."""
