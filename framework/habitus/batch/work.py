@@ -111,7 +111,8 @@ class Work:
         while model.running:
             model.step()
         # A Mesa model refers to itself, so it would hold the records until the next collection.
-        population: Population = vars(model).pop("population")
+        population = model.population
+        del model.population
         population.listeners = ()
         return population
 

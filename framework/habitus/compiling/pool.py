@@ -102,7 +102,8 @@ class Pool(Repeated, Generic[T]):
 
     def load(self, position: int, into: T) -> T:
         """Copy a record's values into a Python object of the same layout."""
-        assert self.records is not None and self.layout is not None
+        assert self.records is not None
+        assert self.layout is not None
         _unpack(into, self.layout, self.records[position])
         return into
 
@@ -167,7 +168,7 @@ class Packer:
                         f"`{layout.cls.__name__}.{name}` has another type or size in each subject"
                     )
                 case kinds.Buffer(dtype):
-                    assert value.flags.c_contiguous and value.dtype == dtype, name
+                    assert (value.flags.c_contiguous, value.dtype) == (True, dtype), name
                     record[name] = (_address(value), *value.shape)
                 case kinds.Nested(inner) | kinds.Members(inner):
                     self._pack(value, inner, record[name])

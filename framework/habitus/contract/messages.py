@@ -26,7 +26,7 @@ class Space:
         cues: How many cues there are, over all states.
         successors: The most states that one action in one state can lead to.
         transitions: How many different triples of state, action and next state there are.
-        macros: How many of the last `states` stand for macros. It is 0 unless a controller adds them.
+        macros: How many of the last `states` stand for macros: 0 unless a controller adds them.
         names: For "state", "action", "outcome" and "cue", each name's number.
     """
 
@@ -246,7 +246,7 @@ class Pair:
         next_action: The second option's first action.
         actions: The actions of both options. Only the first `length` count.
         length: How many actions the two options have together.
-        is_new: Whether these two options have never been a pair. If so, reset what you keep for them.
+        is_new: Whether these two have not been a pair before. If so, reset what you keep for them.
         prediction_error: The planner's error at the second option's first step.
         reward_rate: The planner's estimate of reward per second.
         saving: The seconds that joining them saves.

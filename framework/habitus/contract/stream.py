@@ -94,4 +94,4 @@ def keyed_words(key: tuple[object, ...], subjects: np.ndarray, count: int) -> np
 
 def keyed_fractions(key: tuple[object, ...], subjects: np.ndarray) -> np.ndarray:
     """Give each subject one number strictly between 0 and 1."""
-    return ((keyed_words(key, subjects, 1)[:, 0] >> 12) + 0.5) * 2.0**-52
+    return np.asarray(((keyed_words(key, subjects, 1)[:, 0] >> 12) + 0.5) * 2.0**-52)

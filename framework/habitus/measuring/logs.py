@@ -70,7 +70,7 @@ class Vocabulary:
 
 
 class Log:
-    """Listens to one block. Keeps every macro, and the events of subjects numbered below `first`."""
+    """Keeps a block's macros, and the events of subjects numbered below `first`."""
 
     def __init__(self, vocabulary: Vocabulary, first: float) -> None:
         self.vocabulary, self.first = vocabulary, first

@@ -12,8 +12,9 @@ class Moments:
     """
 
     def __init__(self) -> None:
-        self.count = np.zeros(0, np.int64)
-        self._shift, self._sum, self._squares = np.zeros((3, 0))
+        self.count: np.ndarray = np.zeros(0, np.int64)
+        self._shift: np.ndarray = np.zeros(0)
+        self._sum, self._squares = self._shift, self._shift
 
     def add(self, values: np.ndarray) -> None:
         """Add values by subject and bin, skipping NaN."""

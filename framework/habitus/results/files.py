@@ -1,10 +1,13 @@
 """Write files whole or not at all, and keep users' names as text in spreadsheets."""
 
 import contextlib
+import math
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
 
 DRAFT = ".draft"
 
@@ -18,6 +21,13 @@ def whole(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def figure_text(value: float) -> str:
+    """Write a number for a reader."""
+    if math.isnan(value):
+        return "n/a"
+    return f"{value:.3f}".replace("-0.000", "0.000") if abs(value) < 1000 else f"{value:.4g}"
 
 
 def _escape(text: object) -> object:
@@ -38,13 +48,12 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 def read_csv(path: Path, words: Collection[str]) -> pd.DataFrame:
     """Read a table that `write_csv` wrote. The columns in `words` are text, whatever they hold."""
-    table = pd.read_csv(
-        path,
-        dtype=dict.fromkeys(words, str),
-        keep_default_na=False,
-        na_values=[""],
-        float_precision="round_trip",
+    options = csv.ConvertOptions(
+        column_types=dict.fromkeys(words, pa.string()), null_values=[""], strings_can_be_null=True
     )
+    read = csv.read_csv(path, None, csv.ParseOptions(newlines_in_values=True), options)
+    empty = [field.name for field in read.schema if pa.types.is_null(field.type)]
+    table: pd.DataFrame = read.to_pandas().astype(dict.fromkeys(empty, float))
     text = table.select_dtypes(exclude=["number", "bool"]).columns
     restored = table.assign(**{name: table[name].map(_unescape) for name in text})
     return restored.rename(columns=_unescape)

@@ -106,6 +106,7 @@ class Result:
         architecture: str | None = None,
         phase: str | None = None,
         ax: "Axes | None" = None,
+        shown: bool = True,
     ) -> "Figure":
         """Plot a measure with bands of one standard error.
 
@@ -114,6 +115,7 @@ class Result:
             architecture: Show this one alone.
             phase: Show this one alone.
             ax: Draw everything on this axis, with the phases end to end.
+            shown: Whether a new figure belongs to pyplot.
         """
         from habitus.figures import curves
 
@@ -123,7 +125,36 @@ class Result:
             if name is not None:
                 rows = rows[rows[column] == pick(column, name, rows[column].unique().tolist())]
         width = self.run["scenario"]["measures"][measure]["bin"]
-        return curves.plot(rows, self.run["labels"][measure], width, ax)
+        return curves.plot(rows, self.run["labels"][measure], width, ax, shown)
+
+    def draw(
+        self,
+        *,
+        architecture: str | None = None,
+        group: str | None = None,
+        subject: int = 0,
+        phase: str | None = None,
+        ax: "Axes | None" = None,
+        shown: bool = True,
+    ) -> "Figure":
+        """Draw a phase's graph, with one subject's late choices and its macros at the end."""
+        from habitus.figures.state_graph import Overlay, StateGraph
+        from habitus.results import overlays
+
+        scenario = self.scenario
+        architecture = architecture or next(iter(scenario.architectures))
+        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
+        labels = list(scenario.groups[group])
+        phase = pick("phase", phase or labels[0], labels)
+        who = "architecture == @architecture and group == @group and subject == @subject"
+        events = self.events.query(who)
+        events = events[events["phase"] == phase]
+        macros = self.macros.query(who)
+        macros = macros[macros["phase"].isin(labels[: labels.index(phase) + 1])]
+        overlay = Overlay(
+            overlays.policy(events.tail(-(-len(events) // 10))), overlays.macros_at(macros)
+        )
+        return StateGraph(scenario.task_of(scenario.groups[group][phase])).draw(overlay, ax, shown)
 
     def write(self, folder: Path) -> None:
         """Write the tables that are held in memory, and last of all `run.json`."""

@@ -5,7 +5,8 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml import YAML
+from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from habitus.errors import InputError, KeyPath, unknown
@@ -59,6 +60,7 @@ class Document:
 
     def __init__(self, text: str | bytes, name: str) -> None:
         self.name = name
+        self.data: Any
         self._converted: dict[int, tuple[Any, int]] = {}
         try:
             self._root = YAML(typ="safe", pure=True).compose(text)

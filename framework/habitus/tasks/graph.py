@@ -46,14 +46,14 @@ class TaskGraph:
         for name in self.states:
             graph.add_node(name, **spec.state(name).plain() | {"dwell": spec.dwell_of(name)})
         for edge in spec.transitions:
-            settings = edge.plain() | {"outcome": edge.delivered, "amount": 1.0}
+            settings: dict[str, Any] = edge.plain() | {"outcome": edge.delivered, "amount": 1.0}
             graph.add_edge(settings.pop("from"), settings.pop("to"), **settings)
         nx.freeze(graph)
         return graph
 
     def plain(self, folder: Path | None = None) -> dict[str, Any]:
         """Return the task as a scenario file would hold it."""
-        return trees.plain(self.plugin, folder) if self.plugin else self.spec.plain()  # type: ignore[no-any-return]
+        return trees.plain(self.plugin, folder) if self.plugin else self.spec.plain()
 
     def __repr__(self) -> str:
         sizes = f"{len(self.states):,} states, {len(self.spec.transitions):,} transitions"

@@ -122,6 +122,11 @@ class TaskSpec(Section):
                 continue
             raise InputError(cause, ["transitions", positions[0]])
 
+    def plain(self) -> dict[str, Any]:
+        """Return the task as a file would hold it. A transition shows only what sets it apart."""
+        brief = self.model_dump(by_alias=True, exclude_defaults=True, mode="json")
+        return {"start": self.start, "dwell": self.dwell, "episodic": self.episodic} | brief
+
     def state(self, name: str) -> StateSpec:
         """Return a state's settings."""
         return self.states.get(name, _PLAIN_STATE)

@@ -42,8 +42,9 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
     def space(links: list[tuple[str, str, str, bool]]) -> Space:
         states, distinct = _number(link[0] for link in links), set(links)
         widest = max(Counter(link[:2] for link in distinct).values())
-        counts = (len(names[kind]) for kind in ("action", "outcome", "cue"))
-        return Space(len(states), *counts, widest, len(distinct), names={"state": states, **names})  # type: ignore[misc]
+        actions, outcomes, cues = map(len, names.values())
+        everything = {"state": states, **names}
+        return Space(len(states), actions, outcomes, cues, widest, len(distinct), 0, everything)
 
     true = space([(e.source, e.action, e.to, t.spec.episodic and e.ends_trial) for t, e in edges])
     if not any(state.seen_as for task in tasks for state in task.spec.states.values()):

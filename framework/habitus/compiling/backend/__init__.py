@@ -1,4 +1,4 @@
-"""The Numba side of compiling. It uses Numba's internals, so `pyproject.toml` bounds the version."""
+"""The Numba side of compiling. It uses internals, so `pyproject.toml` bounds Numba's version."""
 
 from habitus.compiling.backend.linker import build, start_runtime
 

@@ -120,6 +120,15 @@ def _unify(context: Any, name: str, kinds: list[Any]) -> Any:
     return unified
 
 
+def _signature(function: Any) -> inspect.Signature:
+    """Return a signature with no keyword-only arguments, which Numba puts in the wrong places."""
+    parameters = [
+        each.replace(kind=each.POSITIONAL_OR_KEYWORD) if each.kind == each.KEYWORD_ONLY else each
+        for each in inspect.signature(function, follow_wrapped=False).parameters.values()
+    ]
+    return inspect.Signature(parameters, __validate_parameters__=False)
+
+
 def _fold(pysig: inspect.Signature, arguments: Any, keywords: Any) -> tuple[Any, ...]:
     """Put keyword arguments and defaults in their positions."""
     try:
@@ -156,7 +165,7 @@ class Function(Callee):
 
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
         """Compile the function and return its signature."""
-        pysig = inspect.signature(self.function, follow_wrapped=False)
+        pysig = _signature(self.function)
         folded = _fold(pysig, arguments, keywords)
         returns = types.unliteral(compile_function(self.function, folded).signature.return_type)
         return typing.signature(returns, *folded, recvr=self).replace(pysig=pysig)
@@ -179,7 +188,7 @@ class Method(Callee):
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
         """Compile the method and return its signature."""
         found = [objects.member(layout, self.attribute) for layout in self.owner.layouts]
-        pysigs = [inspect.signature(method.__get__(self), follow_wrapped=False) for method in found]
+        pysigs = [_signature(method.__get__(self)) for method in found]
         shapes = {tuple((p.name, p.default) for p in s.parameters.values()) for s in pysigs}
         if len(shapes) > 1 and (keywords or len(arguments) < len(pysigs[0].parameters)):
             raise refusal(f"`{self.attribute}` has different arguments in the members of a list")

@@ -9,8 +9,8 @@ from typing import Any
 
 from numba.core import cgutils, ir, lowering, types
 
-from habitus.compiling.layout import Array, Buffer
 from habitus.compiling.backend.objects import WORD, Struct, load, member, raise_if, store
+from habitus.compiling.layout import Array, Buffer
 
 
 class IndexingLower(lowering.Lower):
@@ -106,7 +106,7 @@ class IndexingLower(lowering.Lower):
 
     def _region(self, array: Any) -> str | None:
         """Name the memory that an array variable views, if that is certain."""
-        node = self._unowned.get(array.name)
+        node: Any = self._unowned.get(array.name)
         layouts = self.typeof(node.value.name).layouts if node else []
         if len(layouts) != 1:
             return None

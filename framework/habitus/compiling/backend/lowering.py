@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-from numba.core import cgutils, ir, ir_utils, typed_passes, types
+from numba.core import cgutils, errors, ir, ir_utils, typed_passes, types
 from numba.core.compiler_machinery import register_pass
 from numba.np import arrayobj, numpy_support
 
@@ -25,7 +25,7 @@ class _Lower(IndexingLower):
         def emit(layout: Layout, data: Any) -> Any:
             try:
                 self._assign(statement, layout, data)
-            except objects.errors.TypingError as error:
+            except errors.TypingError as error:
                 error.loc = statement.loc
                 raise
             return WORD(0)
@@ -92,7 +92,7 @@ class _Lower(IndexingLower):
             if getattr(node, "op", None) == "getattr" and node.attr == attribute:
                 return True
             if getattr(node, "op", None) in ("getattr", "getitem", "static_getitem"):
-                node = node.value  # noqa: PLW2901
+                node = node.value
             if isinstance(node, ir.Var) and self._views(node, attribute, depth - 1):
                 return True
         return False

@@ -1,0 +1,69 @@
+"""Time things in turns, so that a busy machine slows them all alike."""
+
+import contextlib
+import os
+import statistics
+import subprocess
+import sys
+import time
+
+import habitus
+
+ROUNDS = 5
+
+
+@contextlib.contextmanager
+def cores(count):
+    """Keep this process, and those that it starts, to this many cores."""
+    allowed = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, sorted(allowed)[:count])
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, allowed)
+
+
+def rate_of(work):
+    """Turn a function that returns how much it did into one that returns its rate."""
+
+    def timed():
+        start = time.perf_counter()
+        return work() / (time.perf_counter() - start)
+
+    return timed
+
+
+def steps_a_second(scenario, workers=1, **options):
+    """Return a function that runs a scenario, measures included, and returns its rate."""
+
+    def timed():
+        with cores(workers):
+            run = habitus.run(scenario, workers=workers, **options).run
+        assert set(run["engines"].values()) == {"compiled"}
+        return run["steps"] / run["simulation_seconds"]
+
+    return timed
+
+
+def compare(title, ours, theirs, unit="steps"):
+    """Print the median rates, and the median of their ratio over several rounds."""
+    ours(), theirs()
+    rounds = [(ours(), theirs()) for _ in range(ROUNDS)]
+    ratios = sorted(a / b for a, b in rounds)
+    a, b = (statistics.median(rates) for rates in zip(*rounds, strict=True))
+    print(
+        f"{title}: {a:,.0f} against {b:,.0f} {unit} a second; "
+        f"ratio {statistics.median(ratios):.2f} ({ratios[0]:.2f} to {ratios[-1]:.2f})",
+        flush=True,
+    )
+
+
+def command(*arguments, folder, env=None):
+    """Run the `habitus` command, and return its seconds and its peak memory in MB."""
+    start = time.perf_counter()
+    words = [sys.executable, "-m", "habitus", *map(str, arguments)]
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen(words, cwd=folder, env=os.environ | (env or {}), **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    assert status == 0, words
+    return time.perf_counter() - start, usage.ru_maxrss / 1024

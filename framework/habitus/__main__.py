@@ -1,0 +1,5 @@
+"""`python -m habitus` is the `habitus` command."""
+
+from habitus.cli import main
+
+main()

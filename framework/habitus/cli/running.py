@@ -1,0 +1,63 @@
+"""`habitus run`."""
+
+import os
+from typing import TYPE_CHECKING
+
+from habitus.cli import options
+from habitus.cli.terminal import say, table
+
+if TYPE_CHECKING:
+    from habitus.results.result import Result
+
+
+def run(
+    scenario: options.Scenario,
+    subjects: options.Subjects = None,
+    seed: options.Seed = None,
+    set_: options.Set = None,
+    architectures: options.Architectures = None,
+    out: options.Out = None,
+    workers: options.Workers = None,
+    events: options.Events = "10",
+    engine: options.Engine = options.EngineName.compiled,
+    report: options.Report = True,
+) -> None:
+    """Run a scenario, judge its claims and write a result folder."""
+    from habitus.scenario.scenario import prepare
+
+    changes, chosen = options.changes(set_), options.names(architectures)
+    prepared = prepare(scenario, subjects=subjects, seed=seed, set=changes, architectures=chosen)
+    from habitus.running import Job  # after the checks, so that a refusal is quick
+
+    result = Job(prepared, workers, options.logged(events), engine.value).on_disk(out, report)
+    summarise(result)
+
+
+def summarise(result: "Result") -> None:
+    """Print the size of a run, its verdicts or else its means, and where it is."""
+    from habitus.results.files import figure_text
+
+    run, scenario = result.run, result.run["scenario"]
+    say(
+        f"{scenario['name']}: {scenario['subjects']:,} subjects in each group, "
+        f"{run['steps']:,} steps in {run['simulation_seconds']:.1f} s"
+    )
+    for says, rows in result.claims.groupby("claim", sort=False):
+        say()
+        say(says)
+        numbers = rows[["difference", "low", "high"]].map(figure_text).to_numpy()
+        effects = ["{:>6}  ({} to {})".format(*row) for row in numbers]
+        table(list(zip(rows["architecture"], rows["verdict"], effects, strict=True)))
+    if result.claims.empty and scenario["measures"]:
+        keys = ["measure", "architecture", "group", "phase"]
+        means = result.subjects.groupby(keys, sort=False)["value"].mean().map(figure_text)
+        say()
+        table([[*keys, "mean"], *means.reset_index().head(24).to_numpy().tolist()])
+    assert result.folder is not None
+    page = result.folder / "report.html"
+    say()
+    say(
+        f"Report: {os.path.relpath(page)}"
+        if page.exists()
+        else f"Results: {os.path.relpath(result.folder)}"
+    )

@@ -1,0 +1,25 @@
+"""Print names as text: no markup is read, and no control character reaches the terminal."""
+
+import shutil
+import textwrap
+from collections.abc import Sequence
+
+
+def printable(text: object) -> str:
+    """Show control characters as their escapes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
+def say(text: object = "", indent: int = 0) -> None:
+    """Print a line."""
+    print(" " * indent + printable(text))
+
+
+def table(rows: Sequence[Sequence[object]], indent: int = 2) -> None:
+    """Print rows in columns. The last column wraps."""
+    cells = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for *first, last in cells:
+        start = " " * indent + "".join(f"{c:{w}}  " for c, w in zip(first, widths, strict=False))
+        room = max(40, shutil.get_terminal_size((120, 0)).columns - len(start))
+        print((start + f"\n{' ' * len(start)}".join(textwrap.wrap(last, room))).rstrip())

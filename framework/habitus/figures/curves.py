@@ -1,0 +1,141 @@
+"""A measure's curves, with bands of one standard error."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from habitus.figures import style
+from habitus.figures.style import AS_TYPED
+
+_AXIS = {"steps": "Step", "trials": "Trial", "seconds": "Time (s)"}
+_MARKERS = "os^Dv"
+
+
+def _look(position: int) -> dict[str, Any]:
+    """Curves often coincide, so each has its own dashes as well as its own colour."""
+    colour = style.COLOURS[position % len(style.COLOURS)]
+    return {"color": colour, "linestyle": style.DASHES[position % len(style.DASHES)]}
+
+
+def _names(rows: pd.DataFrame, column: str) -> list[str]:
+    return list(rows[column].unique())
+
+
+def _with_turn(rows: pd.DataFrame) -> pd.DataFrame:
+    """Number each group's phases in their order, so that the groups' tests line up."""
+    firsts = rows[["group", "phase"]].drop_duplicates()
+    return rows.merge(firsts.assign(turn=firsts.groupby("group").cumcount()))
+
+
+def _title(rows: pd.DataFrame) -> str:
+    phases = _names(rows, "phase")
+    text = " / ".join(phases[:3]) + (" / …" if len(phases) > 3 else "")
+    return text if len(text) < 32 else text.replace(" / ", " /\n")
+
+
+def _curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> None:
+    x, mean, sem = (rows[name].to_numpy(float) for name in ("bin", "mean", "sem"))
+    known = np.isfinite(mean)
+    x, mean, sem = x[known] + shift, mean[known], sem[known]
+    ax.fill_between(x, mean - sem, mean + sem, color=look["color"], alpha=0.2, linewidth=0)
+    ax.plot(x, mean, linewidth=1.6, marker="o" if len(x) < 15 else None, markersize=3.5, **look)
+
+
+def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], unit: str, width: float) -> None:
+    start = 0.0
+    for turn, panel in rows.groupby("turn"):
+        if turn:
+            ax.axvline(start, color=style.FAINT, linewidth=0.8)
+        for name, line in panel.groupby("series", sort=False):
+            _curve(ax, line, start + width / 2, _look(series.index(str(name))))
+        place: dict[str, Any] = {
+            "transform": ax.get_xaxis_transform(),
+            "va": "bottom",
+            "fontsize": 8,
+        }
+        ax.text(start, 1.01, f" {_title(panel)}", color=style.INK, **place, **AS_TYPED)
+        start += panel["bin"].max() + width
+    ax.set_xlabel(_AXIS[unit])
+
+
+def _points(ax: Axes, rows: pd.DataFrame, series: list[str]) -> None:
+    """Plot a measure that has one value for each phase."""
+    phases = _names(rows.sort_values("turn", kind="stable"), "phase")
+    for position, phase in enumerate(phases):
+        points = rows[rows["phase"] == phase]
+        offsets = (np.arange(len(points)) - (len(points) - 1) / 2) * min(0.15, 0.7 / len(points))
+        for offset, name, mean, sem in zip(
+            offsets, points["series"], points["mean"], points["sem"], strict=True
+        ):
+            ax.errorbar(position + offset, mean, sem, capsize=3, **_dot(series.index(name)))
+    slant: dict[str, Any] = {"rotation": 25, "ha": "right"} if sum(map(len, phases)) > 36 else {}
+    ax.set_xticks(range(len(phases)), phases, **slant, **AS_TYPED)
+    ax.set_xlim(-0.6, len(phases) - 0.4)
+    ax.set_xlabel("Phase")
+
+
+def _dot(position: int) -> dict[str, Any]:
+    return _look(position) | {"linestyle": "none", "marker": _MARKERS[position % len(_MARKERS)]}
+
+
+def plot(
+    rows: pd.DataFrame, label: str, bins: Mapping[str, float] | None, ax: Axes | None, shown: bool
+) -> Figure:
+    """Plot one measure's rows of the measures table.
+
+    There is a row of panels for each architecture and a column for each phase. With one group,
+    or with `ax`, the architectures share their panels.
+    """
+    rows = _with_turn(rows)
+    several = [column for column in ("architecture", "group") if rows[column].nunique() > 1]
+    by_row = ax is None and len(several) == 2
+    keys = ["group"] if by_row else several or ["group"]
+    rows["series"] = rows[keys[0]] if len(keys) == 1 else rows[keys[0]] + ", " + rows[keys[1]]
+    series = _names(rows, "series")
+    handles = [Line2D([], [], **(_look if bins else _dot)(i)) for i in range(len(series))]
+    unit, width = next(iter(bins.items())) if bins else ("steps", 0.0)
+    if ax is not None:
+        if bins:
+            _end_to_end(ax, rows, series, unit, width)
+        else:
+            _points(ax, rows, series)
+        ax.set_ylabel(label, **AS_TYPED)
+        style.tidy(ax)
+        if len(series) > 1:
+            style.legend(ax, handles, series)
+        return style.figure_of(ax)
+
+    bands = [band for _, band in rows.groupby("architecture", sort=False)] if by_row else [rows]
+    turns = rows["turn"].nunique()
+    columns = turns if bins and turns <= 5 else 1
+    figure = style.new_figure(max(6.5, 2.4 * columns + 2.2), 2.5 * len(bands) + 0.9, shown)
+    grid = figure.subplots(len(bands), columns, sharey=True, sharex="col", squeeze=False)
+    for axes, band in zip(grid, bands, strict=True):
+        if not bins:
+            _points(axes[0], band, series)
+        elif columns < turns:
+            _end_to_end(axes[0], band, series, unit, width)
+        else:
+            for panel_ax, (_, panel) in zip(axes, band.groupby("turn"), strict=True):
+                for name, line in panel.groupby("series", sort=False):
+                    _curve(panel_ax, line, width / 2, _look(series.index(str(name))))
+                panel_ax.set_xlabel(f"{_AXIS[unit]} in the phase")
+                panel_ax.set_xlim(0, panel["bin"].max() + width)
+                panel_ax.locator_params(axis="x", nbins=5)
+                if band is bands[0]:
+                    panel_ax.set_title(_title(panel), fontsize=10, **AS_TYPED)
+        heading = f"{band['architecture'].iloc[0]}\n" if by_row else ""
+        axes[0].set_ylabel(heading + label, fontsize=9.5, **AS_TYPED)
+    for panel_ax in grid.flat:
+        style.tidy(panel_ax)
+        panel_ax.label_outer()
+    if len(series) > 1:
+        across = max(1, int(figure.get_figwidth() * 11 / (8 + max(map(len, series)))))
+        across = -(-len(series) // -(-len(series) // across))
+        style.legend(figure, handles, series, loc="outside lower center", ncols=across)
+    return figure

@@ -1,0 +1,56 @@
+"""A graph too large to label, as dots and lines."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from scipy import sparse
+from scipy.sparse.csgraph import shortest_path
+
+from habitus.figures import style
+from habitus.tasks.graph import TaskGraph
+
+PIVOTS, MOST_LINES = 30, 60_000
+
+
+def _places(count: int, ends: np.ndarray) -> np.ndarray:
+    """Place states by their distances to a few far-apart ones (Brandes & Pich's pivot MDS)."""
+    links = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(count, count))
+    rows, nearest = [], np.full(count, np.inf)
+    for _ in range(PIVOTS):
+        row = shortest_path(links, directed=False, unweighted=True, indices=int(nearest.argmax()))
+        rows.append(np.where(np.isinf(row), row[np.isfinite(row)].max() + 2, row))
+        nearest = np.minimum(nearest, row)
+    squares = np.array(rows) ** 2
+    centred = squares - squares.mean(0) - squares.mean(1, keepdims=True) + squares.mean()
+    _, vectors = np.linalg.eigh(centred @ centred.T)
+    places = centred.T @ vectors[:, :-3:-1]
+    return np.asarray(places / np.maximum(places.std(axis=0), 1e-9))
+
+
+def draw(task: TaskGraph, ax: Axes | None, shown: bool) -> Figure:
+    """Draw the graph's shape, its start, and where outcomes come from."""
+    number = {name: position for position, name in enumerate(task.states)}
+    edges = task.spec.transitions
+    ends = np.array([(number[edge.source], number[edge.to]) for edge in edges])
+    places = _places(len(number), ends)
+    ax = ax or style.new_figure(7, 7, shown).subplots()
+    some = ends[:: -(-len(ends) // MOST_LINES)]
+    faint = float(np.clip(20 / np.sqrt(len(some)), 0.05, 0.7))
+    lines = LineCollection(list(places[some]), colors=style.FAINT, linewidths=0.5, alpha=faint)
+    ax.add_collection(lines).set_rasterized(True)
+    area = float(np.clip(3000 / len(number), 0.5, 30))
+    paying = sorted({number[edge.source] for edge in edges if edge.outcome})
+    marks = {
+        f"{len(number):,} states, {len(edges):,} transitions": (places, style.COLOURS[0], area),
+        "can deliver an outcome": (places[paying], style.COLOURS[4], 2 * area),
+        "start": (places[[number[task.spec.start or ""]]], style.INK, 40.0),
+    }
+    for spots, colour, size in marks.values():
+        ax.scatter(
+            spots[:, 0], spots[:, 1], s=size, color=colour, linewidths=0, rasterized=True, zorder=3
+        )
+    keys = [ax.scatter([], [], s=30, color=colour) for _, colour, _ in marks.values()]
+    style.legend(ax, keys, list(marks), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    ax.set_axis_off()
+    return style.figure_of(ax)

@@ -1,0 +1,122 @@
+"""`report.html`: one page that needs nothing else, and its pictures as files."""
+
+import base64
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from habitus.figures import style
+from habitus.figures.state_graph import Overlay, StateGraph
+from habitus.results import files
+from habitus.results.folder import slug
+from habitus.results.result import Result
+from habitus.scenario.writing import to_yaml
+
+MOST_MACRO_ROWS, MOST_GRAPHS, MOST_TRANSITIONS = 30, 12, 2000
+
+
+PAGES = jinja2.Environment(
+    loader=jinja2.PackageLoader("habitus"), autoescape=True, undefined=jinja2.StrictUndefined
+)
+PAGES.filters["figure"] = files.figure_text
+
+
+class Picture(NamedTuple):
+    """A picture on a page. `data` is its SVG file in base 64."""
+
+    name: str
+    title: str
+    caption: str
+    data: str
+
+
+class Gallery:
+    """Saves pictures to `figures/`, each under a name of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder / "figures"
+        self.folder.mkdir(exist_ok=True)
+        self.taken: set[str] = set()
+
+    def add(self, figure: Figure, name: str, title: str, caption: str) -> Picture:
+        """Save a picture, and return it for the page."""
+        name = slug(name)
+        while name.casefold() in self.taken:
+            name += "_"
+        self.taken.add(name.casefold())
+        content = style.render(figure, "svg")
+        with files.whole(self.folder / f"{name}.svg") as draft:
+            draft.write_bytes(content)
+        return Picture(name, title, caption, base64.b64encode(content).decode())
+
+
+def _claims(result: Result) -> Iterator[dict[str, Any]]:
+    for claim in result.run["scenario"]["claims"]:
+        margin = claim["margin"]
+        needs = {"lower": f"below {0 - margin:g}", "higher": f"above {margin:g}"}
+        rows = result.claims[result.claims["claim"] == claim["says"]].to_dict("records")
+        yield claim | {"rows": rows, "needs": needs.get(claim["is"], f"within ±{margin:g}")}
+
+
+def _commonest_macros(macros: pd.DataFrame) -> list[Any]:
+    keys = ["architecture", "group", "phase", "state", "macro", "change"]
+    named = macros.assign(macro=macros["actions"].map(", ".join)).drop_duplicates(
+        [*keys, "subject"]
+    )
+    table = named.groupby(keys, sort=False).agg(subjects=("step", "size"), step=("step", "median"))
+    common = table.reset_index().nlargest(MOST_MACRO_ROWS, "subjects").sort_index()
+    return common.to_dict("records")
+
+
+def _graphs(result: Result, gallery: Gallery) -> Iterator[Picture]:
+    for name, task in list(result.scenario.tasks.items())[:MOST_GRAPHS]:
+        graph = StateGraph(task)
+        dwell = f"Acting takes {graph.usual_dwell:g} s, unless a state says otherwise."
+        figure = graph.draw(Overlay(), None, shown=False)
+        yield gallery.add(
+            figure, f"task-{name}", f"Task: {name}", dwell if graph.is_readable else ""
+        )
+    macros = result.macros
+    shown = macros[
+        (macros["change"] == "formed") & (macros["subject"] < result.run["logged_subjects"])
+    ]
+    for row in shown.drop_duplicates("architecture").to_dict("records"):
+        who = {key: row[key] for key in ("architecture", "group", "subject", "phase")}
+        title = "Subject {subject} of {architecture}, group {group}, after {phase}".format_map(who)
+        caption = "An arrow's width is its share of the state's visits in the phase's last tenth."
+        figure = result.draw(**who, shown=False)
+        yield gallery.add(figure, f"subject-{row['architecture']}", title, caption)
+
+
+def _resolved(scenario: dict[str, Any]) -> str:
+    size = sum(len(task.get("transitions", ())) for task in scenario["tasks"].values())
+    if size > MOST_TRANSITIONS:
+        scenario = scenario | {"tasks": "too large for this page: see run.json"}
+    return to_yaml(scenario)
+
+
+def write_report(result: Result, folder: Path) -> None:
+    """Write `report.html` and `figures/` into a result's folder."""
+    gallery, scenario = Gallery(folder), result.run["scenario"]
+    caption = "Means over subjects, with bands or bars of one standard error."
+    levels = sorted({f"{100 * claim['confidence']:g}%" for claim in scenario["claims"]})
+    page = PAGES.get_template("report.html").render(
+        title=scenario["name"],
+        run=result.run,
+        scenario=scenario,
+        claims=list(_claims(result)),
+        confidence=" or ".join(levels),
+        curves=[
+            gallery.add(result.plot(name, shown=False), name, name, caption)
+            for name in scenario["measures"]
+        ],
+        macros=_commonest_macros(result.macros),
+        graphs=list(_graphs(result, gallery)),
+        resolved=_resolved(scenario),
+    )
+    with files.whole(folder / "report.html") as draft:
+        draft.write_text(page, encoding="utf-8")

@@ -1,0 +1,30 @@
+"""Read from a result's tables what one subject did and which macros it had."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+
+def macros_at(changes: pd.DataFrame) -> list[tuple[str, Sequence[str]]]:
+    """Return the macros that stand after these rows of one subject, longest first.
+
+    One that a longer macro has replaced is left out.
+    """
+    stacks: dict[tuple[str, str], list[list[str]]] = {}
+    for state, actions, change in zip(
+        changes["state"], changes["actions"], changes["change"], strict=True
+    ):
+        stack = stacks.setdefault((state, actions[0]), [])
+        if change == "formed":
+            stack.append(actions)
+        elif actions in stack:
+            stack.remove(actions)
+    standing = [(state, stack[-1]) for (state, _), stack in stacks.items() if stack]
+    return sorted(standing, key=lambda macro: -len(macro[1]))
+
+
+def policy(events: pd.DataFrame) -> dict[tuple[str, str, str], float]:
+    """Return how often each transition was taken, as a share of its state's visits."""
+    counts = events.groupby(["state", "action", "next_state"], observed=True).size()
+    shares = counts / counts.groupby("state", observed=True).transform("sum")
+    return dict(zip(shares.index, shares, strict=True))

@@ -1,0 +1,108 @@
+"""Each subject's life follows from the seed, its group's name and its number alone."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+import habitus
+from habitus.contract.stream import keyed_words
+from helpers import LEVER, assert_same, both_ways, in_python, scenario
+
+
+def stream(a=1, b=2, c=3):
+    made = habitus.Stream()
+    made.a, made.b, made.c = a, b, c
+    return made
+
+
+def test_the_generator_is_numpys_sfc64():
+    theirs = np.random.SFC64(5)
+    ours = habitus.Stream()
+    ours.a, ours.b, ours.c, ours.counter = theirs.state["state"]["state"].tolist()
+    assert [ours.bits() for _ in range(500)] == theirs.random_raw(500).tolist()
+    assert [ours.random() for _ in range(50)] == np.random.Generator(theirs).random(50).tolist()
+
+
+def test_normal_draws_are_normal_into_the_tails():
+    source = stream(*keyed_words(("test",), np.arange(1), 3)[0].tolist())
+    draws = np.array([source.normal(1.0, 2.0) for _ in range(300_000)])
+    assert stats.kstest(draws, stats.norm(1, 2).cdf).pvalue > 0.001
+    beyond = int((abs(draws - 1) > 2 * 3.7).sum())
+    assert stats.binomtest(beyond, len(draws), 2 * stats.norm.sf(3.7)).pvalue > 0.001
+
+
+def test_neighbouring_subjects_first_draws_are_uniform_and_unrelated():
+    words = keyed_words((0, "all", "choices"), np.arange(20_000), 3).tolist()
+    first = np.array([stream(*row).random() for row in words])
+    assert stats.kstest(first, "uniform").pvalue > 0.001
+    assert abs(np.corrcoef(first[1:], first[:-1])[0, 1]) < 0.025
+
+
+QUICK = scenario(
+    {
+        "use": "hierarchical",
+        "macro_rule": {"rate": 0.05},
+        "choice": {"beta": {"distribution": "uniform", "low": 3, "high": 6}},
+    },
+    LEVER,
+    subjects=7,
+    phases={"train": {"steps": 900}, "test": {"trials": 150, "revalue": {"food": -1}}},
+    groups={"a": ["train", "test"], "b": ["train"]},
+    measures={"pressing": {"use": "choice_rate", "action": "press", "state": "S0", "bin": 50}},
+    record=["planner.reward_rate", "planner.prediction_error"],
+    claims=[
+        {
+            "says": "it",
+            "of": {"group": "a", "phase": "test", "steps": [-50, None]},
+            "is": "lower",
+            "than": 0.9,
+        }
+    ],
+)
+
+
+@pytest.mark.xdist_group("lever")
+class TestHierarchical:
+    def test_python_and_compiled_agree(self):
+        assert set(both_ways(QUICK, subjects=3).macros["change"]) == {"formed", "dissolved"}
+
+    @pytest.mark.parametrize(("workers", "block_size"), [(2, 1), (2, 3), (1, 4)])
+    def test_workers_and_blocks_change_no_bit(self, workers, block_size):
+        other = habitus.run(QUICK, workers=workers, block_size=block_size)
+        assert_same(habitus.run(QUICK, workers=1), other, exact=True)
+
+    def test_other_subjects_and_groups_change_nothing(self):
+        whole = habitus.run(QUICK).events.query("group == 'b' and subject < 2")
+        part = habitus.run(QUICK | {"groups": {"b": ["train"]}, "claims": []}, subjects=2).events
+        columns = ["subject", "time", "action", "planner.reward_rate"]
+        pd.testing.assert_frame_equal(whole[columns].reset_index(drop=True), part[columns])
+
+    @pytest.mark.parametrize("tick", [0.7, 60.0])
+    def test_the_tick_changes_nothing(self, tick):
+        last = habitus.run(QUICK).events.query("group == 'b' and step == 899")
+        model = habitus.Experiment(QUICK, group="b", tick=tick)
+        model.run_model()
+        rates = [agent.signal("planner.reward_rate") for agent in model.agents]
+        assert rates == list(last["planner.reward_rate"])
+
+
+def test_flat_agrees_in_python_and_compiled():
+    tree = {"use": "flat", "planner": "tree_search", "habit": "q_learning"}
+    assert set(both_ways(scenario(tree, LEVER, steps=300)).events["control"]) == {"mixed"}
+
+
+def test_seeds_groups_and_subjects_differ_but_architectures_share():
+    given = scenario(
+        groups={"a": ["only"], "b": ["only"]}, architectures={"x": "flat", "y": "flat"}
+    )
+
+    def lives(seed):
+        events = in_python(given, seed=seed).events
+        return events.groupby(["architecture", "group", "subject"])["action"].agg(
+            lambda a: "".join(a)
+        )
+
+    first = lives(1)
+    assert list(first["x"]) == list(first["y"])
+    assert len({*first["x"], *lives(2)["x"]}) == 12
