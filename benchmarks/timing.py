@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import statistics
 import subprocess
 import sys
@@ -58,12 +59,19 @@ def compare(title, ours, theirs, unit="steps"):
     )
 
 
+# A child's own usage figures start from its parent's, so it reports the kernel's high-water mark.
+MEASURED = """
+import atexit, pathlib
+atexit.register(lambda: print(pathlib.Path("/proc/self/status").read_text()))
+from habitus.cli import main
+main()
+"""
+
+
 def command(*arguments, folder, env=None):
     """Run the `habitus` command, and return its seconds and its peak memory in MB."""
-    start = time.perf_counter()
-    words = [sys.executable, "-m", "habitus", *map(str, arguments)]
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen(words, cwd=folder, env=os.environ | (env or {}), **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, words
-    return time.perf_counter() - start, usage.ru_maxrss / 1024
+    start, words = time.perf_counter(), [sys.executable, "-c", MEASURED, *map(str, arguments)]
+    done = subprocess.run(
+        words, cwd=folder, env=os.environ | (env or {}), capture_output=True, text=True, check=True
+    )
+    return time.perf_counter() - start, int(re.search(r"VmHWM:\s*(\d+)", done.stdout)[1]) / 1024
