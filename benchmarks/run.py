@@ -7,7 +7,10 @@ import argparse
 import subprocess
 import tempfile
 
+import numpy as np
+
 import by_hand
+import habitus
 from timing import command, compare, cores, rate_of, steps_a_second
 
 LEVER = {"scenario": "devaluation", "architectures": ["habit"]}
@@ -18,6 +21,42 @@ def lever(yardstick):
     compare("lever, one core / by hand", steps_a_second(**LEVER, subjects=1000), yardstick)
     two, one = (steps_a_second(**LEVER, subjects=2000, workers=n) for n in (2, 1))
     compare("lever, two cores / one", two, one)
+
+
+def tangle(states):
+    """Return a scenario on a random graph: two actions, each with two results."""
+    generator = np.random.default_rng(states)
+    transitions = [
+        {"from": state, "action": action, "to": int(to), "p": p, "outcome": {"food": float(pays)}}
+        for state in range(states)
+        for action in ("left", "right")
+        for to, p, pays in zip(
+            generator.choice(states, 2, replace=False),
+            (0.7, 0.3),
+            generator.random(2) < 0.2,
+            strict=True,
+        )
+    ]
+    return habitus.Scenario(
+        subjects=40,
+        tasks={"graph": {"transitions": transitions}},
+        architectures={"habit": {"use": "hierarchical", "planner": {"knows_transitions": True}}},
+        phases={"life": {"steps": 100_000}},
+        measures={"earned": "reward_rate"},
+    )
+
+
+def graphs(_):
+    """The hierarchical model on large and small graphs of the same branching."""
+    scenarios = {states: tangle(states) for states in (100, 10_000, 100_000)}
+    small = steps_a_second(scenarios[100], events=0)
+    for states in (10_000, 100_000):
+        compare(f"{states:,} states / 100", steps_a_second(scenarios[states], events=0), small)
+    for states, scenario in scenarios.items():
+        records = habitus.Experiment(scenario, subjects=1).population.block.subjects.records
+        print(
+            f"{states:,} states: {records.nbytes / (4 * states):,.0f} bytes an edge for a subject"
+        )
 
 
 def commands(_):
@@ -37,7 +76,7 @@ def commands(_):
             print(f"{title}: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
 
 
-BENCHMARKS = {function.__name__: function for function in (lever, commands)}
+BENCHMARKS = {function.__name__: function for function in (lever, graphs, commands)}
 
 
 def main():

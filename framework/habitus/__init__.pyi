@@ -1,3 +1,4 @@
+from . import testing as testing
 from .contract.kinds import Arbiter as Arbiter
 from .contract.kinds import ChoiceRule as ChoiceRule
 from .contract.kinds import Controller as Controller
@@ -12,7 +13,6 @@ from .contract.messages import Choice as Choice
 from .contract.messages import Event as Event
 from .contract.messages import Move as Move
 from .contract.messages import Pair as Pair
-from .contract.messages import PairSpace as PairSpace
 from .contract.messages import Phase as Phase
 from .contract.messages import Space as Space
 from .contract.messages import Step as Step
@@ -22,6 +22,7 @@ from .contract.plugin import parameter as parameter
 from .contract.plugin import part as part
 from .contract.stream import Stream as Stream
 from .engine.scheduler import Experiment as Experiment
+from .environment import to_gymnasium as to_gymnasium
 from .errors import HabitusError as HabitusError
 from .errors import InputError as InputError
 from .errors import RunError as RunError
@@ -29,3 +30,11 @@ from .results.result import Result as Result
 from .results.result import load as load
 from .running import run as run
 from .scenario.scenario import Scenario as Scenario
+from .tasks.graph import TaskGraph as TaskGraph
+from .tasks.graph import build_task as build_task
+from .tasks.graph import read_task as read_task
+from .tasks.graph import task_from_arrays as task_from_arrays
+from .tasks.graph import task_from_gymnasium as task_from_gymnasium
+from .tasks.solver import Solution as Solution
+from .tasks.solver import solve as solve
+from .contract.messages import Transitions as Transitions

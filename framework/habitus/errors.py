@@ -1,12 +1,14 @@
 """The errors and notes that users see."""
 
 import difflib
+import importlib
 import logging
 import os
 import sys
 import traceback
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 Key = str | int
 KeyPath = tuple[Key, ...]
@@ -85,3 +87,14 @@ def users_line(error: BaseException) -> str:
         return text
     frame = (outside_libraries or frames)[-1]
     return f"{text}\n  {frame.filename}, line {frame.lineno}, in {frame.name}\n    {frame.line}"
+
+
+def needs_extra(module: str, extra: str) -> Any:
+    """Import an optional dependency, or say how to install it."""
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise HabitusError(
+            f"this needs the '{extra}' extra ({error}). In a clone of Habitus, run: "
+            f'pip install ".[{extra}]"'
+        ) from None

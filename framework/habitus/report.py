@@ -81,9 +81,7 @@ def _graphs(result: Result, gallery: Gallery) -> Iterator[Picture]:
             figure, f"task-{name}", f"Task: {name}", dwell if graph.is_readable else ""
         )
     macros = result.macros
-    shown = macros[
-        (macros["change"] == "formed") & (macros["subject"] < result.run["logged_subjects"])
-    ]
+    shown = macros[macros["change"] == "formed"]
     for row in shown.drop_duplicates("architecture").to_dict("records"):
         who = {key: row[key] for key in ("architecture", "group", "subject", "phase")}
         title = "Subject {subject} of {architecture}, group {group}, after {phase}".format_map(who)

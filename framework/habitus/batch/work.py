@@ -8,13 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from habitus.compiling import follow
-from habitus.contract.plugin import Plugin, children
+from habitus.contract.plugin import by_path
 from habitus.engine.cohort import Cohort, Group, signals_of
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.engine.scheduler import Experiment
-from habitus.errors import KeyPath, dotted
+from habitus.errors import dotted
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Plan, Stretch, Tally
 from habitus.scenario.scenario import Scenario
@@ -101,7 +100,8 @@ class Work:
             drawn=self.cohort.variation.drawn(population.subjects),
             cautions={
                 f"{dotted(path) or 'controller'}: {message}": count
-                for path, name, message in _cautions(self.cohort.blueprint, ())
+                for path, plugin in by_path(self.cohort.blueprint)
+                for name, message in plugin.cautions.items()
                 if (count := int(np.count_nonzero(pool.get("controller", *path, *name.split(".")))))
             },
         )
@@ -115,13 +115,6 @@ class Work:
         del model.population
         population.listeners = ()
         return population
-
-
-def _cautions(tree: Plugin, path: KeyPath) -> Iterator[tuple[KeyPath, str, str]]:
-    plugin = follow(tree, path)
-    yield from ((path, name, message) for name, message in plugin.cautions.items())
-    for step, _ in children(plugin):
-        yield from _cautions(tree, (*path, *step))
 
 
 def divide(scenario: Scenario, engine: Engine, logged: int) -> list[Work]:

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from habitus.cli import listing, running
+from habitus.cli import authoring, listing, running
 from habitus.errors import HabitusError, InputError
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
 )
 app.command("run")(running.run)
 app.command("list")(listing.show)
+app.command("new")(authoring.new)
+app.command("check")(authoring.check)
 
 
 def main() -> None:

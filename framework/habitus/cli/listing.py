@@ -17,7 +17,7 @@ def show(
     """List the scenarios and plugins, or describe one."""
     from habitus.contract import catalogue, registry
     from habitus.contract.kinds import KINDS
-    from habitus.scenario.source import bundled
+    from habitus.scenario.bundled import bundled
 
     scenarios, kinds = bundled(), ["scenario", *KINDS]
     kind = (what or "").replace("-", "_").removesuffix("s")
@@ -50,7 +50,7 @@ def show(
 
 def _about(path: Path) -> str:
     """Read the `about` line alone, which is much quicker than reading the file."""
-    from habitus.scenario.source import Document
+    from habitus.documents import Document
 
     lines = [line for line in path.read_text("utf-8").splitlines() if line.startswith("about:")]
     return str(Document(lines[0], str(path)).data["about"]) if lines else ""

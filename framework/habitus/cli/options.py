@@ -39,7 +39,7 @@ Report = Annotated[bool, Option(help="Write report.html and figures/.")]
 
 def changes(texts: list[str] | None) -> dict[str, Any]:
     """Read `--set` options. A value is YAML, so it may be a list or a mapping."""
-    from habitus.scenario.source import Document
+    from habitus.documents import Document
 
     found = {}
     for text in texts or ():

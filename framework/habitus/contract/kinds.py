@@ -95,7 +95,7 @@ class Executor(Plugin):
 
 
 class MacroRule(Plugin):
-    """Decides when macros form and dissolve. Its `setup` gets a `PairSpace`."""
+    """Decides when macros form and dissolve."""
 
     kind: ClassVar[str] = "macro_rule"
 

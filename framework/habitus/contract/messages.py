@@ -39,6 +39,11 @@ class Space:
     macros: int = 0
     names: dict[str, dict[str, int]] = field(default_factory=dict, repr=False)
 
+    @property
+    def pairs(self) -> tuple[int, int, int, int]:
+        """For a macro rule: the shape of an array with one entry for each `pair.key`."""
+        return self.states, self.actions, self.actions, 2
+
     def number(self, kind: str, name: str) -> int:
         """Return the number of the "state", "action", "outcome" or "cue" with this name."""
         if name not in self.names[kind]:
@@ -220,20 +225,6 @@ class Event:
         self.signals = np.full(signals, math.nan)
 
 
-@dataclass(frozen=True)
-class PairSpace(Space):
-    """The `Space` that a macro rule gets.
-
-    Attributes:
-        pairs: The shape of an array with one entry for each pair. Index it with `pair.key`.
-    """
-
-    @property
-    def pairs(self) -> tuple[int, int, int, int]:
-        """Origin, first action, second action, and whether the second option is a macro."""
-        return self.states, self.actions, self.actions, 2
-
-
 class Pair:
     """Two options, one after the other, that may become one macro or have become one.
 
@@ -268,5 +259,9 @@ class Pair:
 
     @property
     def key(self) -> tuple[int, int, int, int]:
-        """This pair's place in an array of shape `space.pairs`."""
+        """This pair's place in an array of shape `space.pairs`.
+
+        A state, an action and a second action have one place for a primitive second option,
+        and one for whichever macro was seen there last.
+        """
         return self.origin, self.action, self.next_action, self.next_is_macro

@@ -182,11 +182,13 @@ class Plugin:
         journal: Where a controller reports macros.
         kind: The kind of plugin.
         source: The paper that it comes from.
+        shows: The attributes that an explanation lists. By default, all that are numbers.
         cautions: For attributes that are 0 unless something needs saying, what to tell the user.
     """
 
     kind: ClassVar[str] = "plugin"
     source: ClassVar[str] = ""
+    shows: ClassVar[tuple[str, ...] | None] = None
     cautions: ClassVar[Mapping[str, str]] = {}
     random: Stream = _TooEarly()  # type: ignore[assignment]
     journal: Journal = _TooEarly()  # type: ignore[assignment]
@@ -276,3 +278,12 @@ def walk(plugin: Plugin) -> list[Plugin]:
             yield parent
 
     return list(visit(plugin))
+
+
+def by_path(plugin: Plugin, path: KeyPath = ()) -> Iterator[tuple[KeyPath, Plugin]]:
+    """Yield a plugin and its declared parts, at any depth, with their paths."""
+    yield path, plugin
+    declared = declarations(type(plugin))
+    for step, child in children(plugin):
+        if step[0] in declared:
+            yield from by_path(child, (*path, *step))

@@ -98,7 +98,19 @@ def reference_to(cls: type, folder: Path | None = None) -> str:
         if {entry.value for entry in entries} == {target}:
             return name
     file = getattr(sys.modules.get(cls.__module__), "__file__", None)
-    if not file or not (cls.__module__.startswith(_FILE_PREFIX) or cls.__module__ in _neighbours):
+    is_local = (
+        cls.__module__.startswith((_FILE_PREFIX, "__main__")) or cls.__module__ in _neighbours
+    )
+    if not file or not (is_local or (folder and Path(file).resolve().parent == folder)):
         return target
-    inside = folder is not None and Path(file).is_relative_to(folder)
-    return f"{Path(file).relative_to(folder) if folder and inside else file}:{cls.__qualname__}"
+    path = Path(file).resolve()
+    shown = path.relative_to(folder) if folder and path.is_relative_to(folder) else path
+    return f"{shown.as_posix()}:{cls.__qualname__}"
+
+
+def is_importable(cls: type) -> bool:
+    """Tell whether another process could find a class, without running a whole script."""
+    file = getattr(sys.modules.get(cls.__module__), "__file__", None)
+    if not file or "." in cls.__qualname__:
+        return False
+    return cls.__module__ != "__main__" or "__main__" in "".join(linecache.getlines(file))

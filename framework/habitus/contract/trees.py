@@ -10,7 +10,15 @@ from typing import Any, NamedTuple, TypeVar
 from habitus.compiling import foreign_randomness
 from habitus.contract import registry
 from habitus.contract.kinds import KINDS, Planner
-from habitus.contract.plugin import REQUIRED, Parameter, Part, Plugin, children, declarations
+from habitus.contract.plugin import (
+    REQUIRED,
+    Parameter,
+    Part,
+    Plugin,
+    by_path,
+    declarations,
+    parameters,
+)
 from habitus.contract.values import ByStage, Section
 from habitus.errors import HabitusError, InputError, Key, KeyPath, dotted, unknown, users_line
 
@@ -126,12 +134,18 @@ def is_required(hook: Any) -> bool:
     return "NotImplementedError" in hook.__code__.co_names
 
 
+def missing_hooks(cls: type[Plugin]) -> list[str]:
+    """Return the required hooks that a class has not written."""
+    return [n for n, hook in hooks(cls).items() if getattr(cls, n) is hook and is_required(hook)]
+
+
 def check_hooks(cls: type[Plugin]) -> None:
     """Refuse a class with a missing hook, the wrong arguments, or unseeded random numbers."""
+    missing = missing_hooks(cls)
     for name, hook in hooks(cls).items():
         own, wanted = getattr(cls, name), list(inspect.signature(hook).parameters)
         form = f"`def {name}({', '.join(wanted)})`"
-        if own is hook and is_required(hook):
+        if name in missing:
             raise InputError(f"{cls.__name__} needs the hook {form}")
         try:
             inspect.signature(own).bind(*wanted)
@@ -157,16 +171,13 @@ def plain(value: Any, folder: Path | None = None) -> Any:
     return value.plain() if isinstance(value, Section) else value
 
 
-def settings_of(plugin: Plugin, prefix: KeyPath = ()) -> dict[KeyPath, tuple[Parameter, Any]]:
+def settings_of(tree: Plugin) -> dict[KeyPath, tuple[Parameter, Any]]:
     """Return every parameter in a tree by path, with its declaration and its value."""
-    found = {
-        (*prefix, name): (declaration, getattr(plugin, name))
-        for name, declaration in declarations(type(plugin)).items()
-        if isinstance(declaration, Parameter)
+    return {
+        (*path, name): (declaration, getattr(plugin, name))
+        for path, plugin in by_path(tree)
+        for name, declaration in parameters(plugin).items()
     }
-    for path, child in children(plugin):
-        found |= settings_of(child, (*prefix, *path))
-    return found
 
 
 def split_path(text: str) -> KeyPath:

@@ -10,7 +10,7 @@ import numpy as np
 from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.messages import ABSENT, ANY, Space
-from habitus.contract.plugin import UNREAD, Plugin, children, parameters
+from habitus.contract.plugin import UNREAD, Plugin, children, parameters, walk
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)
@@ -69,10 +69,21 @@ def _numbers(thing: object, path: KeyPath, seen: set[int]) -> Iterator[KeyPath]:
             yield from _numbers(member, (*path, key), seen)
 
 
+def numbers_in(tree: Plugin) -> list[KeyPath]:
+    """Return the path of every number and array that a tree keeps."""
+    engines = {
+        id(value)
+        for p in walk(tree)
+        for name in ("random", "journal")
+        if (value := vars(p).get(name))
+    }
+    return list(_numbers(tree, (), engines))
+
+
 def find_signal(tree: Plugin, space: Space, text: str) -> KeyPath:
     """Read a path such as `planner.reward_rate` or `planner.cached[S0, press]`."""
     match = re.fullmatch(r"([^\[\]]+)(?:\[(.*)\])?", text.strip())
-    known = {dotted(path): path for path in _numbers(tree, (), set())}
+    known = {dotted(path): path for path in numbers_in(tree)}
     if not match or match[1] not in known:
         raise InputError(unknown("signal", match[1] if match else text, known))
     path = known[match[1]]

@@ -9,7 +9,6 @@ from typing import Any
 
 from habitus.compiling import fingerprint
 from habitus.contract import registry
-from habitus.contract.plugin import walk
 from habitus.errors import InputError
 from habitus.scenario.scenario import Scenario
 
@@ -19,12 +18,7 @@ _PACKAGES = ("habitus", "numpy", "numba", "mesa", "networkx", "scipy", "pandas")
 
 def fingerprints(scenario: Scenario) -> dict[str, str]:
     """Return a hash of the code of every plugin that a scenario uses."""
-    roots = [
-        *scenario.architectures.values(),
-        *(task.plugin for task in scenario.tasks.values() if task.plugin),
-        *(measure.plugin for measure in scenario.measures.values()),
-    ]
-    classes = dict.fromkeys(type(plugin) for root in roots for plugin in walk(root))
+    classes = dict.fromkeys(map(type, scenario.plugins()))
     return {registry.reference_to(cls): fingerprint(cls)[:16] for cls in classes}
 
 

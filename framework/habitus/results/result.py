@@ -1,5 +1,6 @@
 """The tables of a run, and what can be done with them."""
 
+import html
 import json
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -12,6 +13,7 @@ import pyarrow.parquet as parquet
 
 from habitus.errors import InputError
 from habitus.results import files, record
+from habitus.results.frames import macro_frame, uncoded
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
 
@@ -19,16 +21,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+    from habitus.results.explanation import Explanation
+    from habitus.results.life import Life
+
 _WORDS = ("architecture", "group", "phase", "measure", "claim", "verdict")
-
-
-def _uncoded(table: pa.Table) -> pa.Table:
-    """Turn categories into plain text, which is easier to work with in a small table."""
-    fields = [
-        field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field
-        for field in table.schema
-    ]
-    return table.cast(pa.schema(fields))
 
 
 class Result:
@@ -77,7 +73,7 @@ class Result:
     @cached_property
     def subjects(self) -> pd.DataFrame:
         """Each subject's value of each measure, for each phase."""
-        return pd.DataFrame(_uncoded(self._arrow("subjects")).to_pandas())
+        return pd.DataFrame(uncoded(self._arrow("subjects")).to_pandas())
 
     @cached_property
     def events(self) -> pd.DataFrame:
@@ -87,10 +83,7 @@ class Result:
     @cached_property
     def macros(self) -> pd.DataFrame:
         """Every macro that formed or dissolved, in every subject."""
-        table = _uncoded(self._arrow("macros"))
-        return pd.DataFrame(table.to_pandas()).assign(
-            actions=pd.Series(table["actions"].to_pylist(), dtype=object)
-        )
+        return macro_frame(self._arrow("macros"))
 
     @property
     def scenario(self) -> Scenario:
@@ -141,20 +134,53 @@ class Result:
         from habitus.figures.state_graph import Overlay, StateGraph
         from habitus.results import overlays
 
+        life = self.life(architecture=architecture, group=group, subject=subject)
+        phase = life.phase(phase)
+        events = life.events[life.events["phase"] == phase]
+        late = overlays.policy(events.tail(-(-len(events) // 10)))
+        overlay = Overlay(late, life.macros_after(int(events.index[-1]) + 1))
+        return StateGraph(life.task(phase)).draw(overlay, ax, shown)
+
+    def life(
+        self, *, architecture: str | None = None, group: str | None = None, subject: int = 0
+    ) -> "Life":
+        """Return one subject, to be lived again. The names default to the first of each."""
+        from habitus.results.life import Life
+
         scenario = self.scenario
-        architecture = architecture or next(iter(scenario.architectures))
-        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
-        labels = list(scenario.groups[group])
-        phase = pick("phase", phase or labels[0], labels)
-        who = "architecture == @architecture and group == @group and subject == @subject"
-        events = self.events.query(who)
-        events = events[events["phase"] == phase]
-        macros = self.macros.query(who)
-        macros = macros[macros["phase"].isin(labels[: labels.index(phase) + 1])]
-        overlay = Overlay(
-            overlays.policy(events.tail(-(-len(events) // 10))), overlays.macros_at(macros)
+        architectures, groups = scenario.architectures, scenario.groups
+        architecture = pick(
+            "architecture", architecture or next(iter(architectures)), architectures
         )
-        return StateGraph(scenario.task_of(scenario.groups[group][phase])).draw(overlay, ax, shown)
+        group = pick("group", group or next(iter(groups)), groups)
+        if subject not in range(scenario.subjects):
+            raise InputError(
+                f"subjects are numbered from 0 to {scenario.subjects - 1}, not {subject}"
+            )
+        engine = self.run["engines"][architecture]
+        if record.fingerprints(scenario) != self.run["plugins"]:
+            logged = self.events.query(
+                "architecture == @architecture and group == @group and subject == 0"
+            )
+            if not Life(scenario, architecture, group, 0, engine).matches(logged):
+                raise InputError(
+                    "a plugin has changed since this run, so a replay would not be exact"
+                )
+        return Life(scenario, architecture, group, subject, engine)
+
+    def replay(self, **who: Any) -> pd.DataFrame:
+        """Return every step of any subject, as rows of `events`. The arguments are `life`'s."""
+        return self.life(**who).events
+
+    def explain(self, step: int, *, phase: str | None = None, **who: Any) -> "Explanation":
+        """Show one decision: its values and weights, and what the plugins made of the result.
+
+        Args:
+            step: Its number within the phase. A negative one counts from the end.
+            phase: By default, the group's first.
+            **who: `architecture`, `group` and `subject`, as for `life`.
+        """
+        return self.life(**who).explain(step, phase)
 
     def write(self, folder: Path) -> None:
         """Write the tables that are held in memory, and last of all `run.json`."""
@@ -166,6 +192,11 @@ class Result:
                     parquet.write_table(table, draft)
         with files.whole(folder / "run.json") as draft:
             draft.write_text(json.dumps(self.run, indent=1, ensure_ascii=False), encoding="utf-8")
+
+    def _repr_html_(self) -> str:
+        table = self.claims if len(self.claims) else self.measures
+        shown = table.to_html(index=False, max_rows=20, float_format=files.figure_text)
+        return f"<p>{html.escape(repr(self)[1:-1])}</p>{shown}"
 
     def __repr__(self) -> str:
         scenario = self.run["scenario"]

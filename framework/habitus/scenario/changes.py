@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from habitus.contract.plugin import Plugin
@@ -55,3 +56,14 @@ def _put(node: Any, words: list[str], value: Any, keys: list[Key]) -> Any:
         return node | {"use": _put(node["use"], words, value, keys)}
     keys.append(key)
     return node | {key: _put(node.get(key), rest, value, keys)}
+
+
+def rooted(value: Any, path: str) -> Any:
+    """Anchor the files that an option names to the working folder, if they are there."""
+    if isinstance(value, dict):
+        return {key: rooted(item, str(key)) for key, item in value.items()}
+    if isinstance(value, str):
+        file = value if path.rpartition(".")[2] == "file" else value.rpartition(".py:")[0] + ".py"
+        if file != ".py" and Path(file).is_file():
+            return f"{Path(file).resolve()}{value.removeprefix(file)}"
+    return value

@@ -9,12 +9,17 @@ from typing import Any
 
 from habitus.contract import trees
 from habitus.contract.kinds import Controller, Measure
+from habitus.contract.plugin import Plugin, walk
+from habitus.contract.registry import is_importable
 from habitus.contract.values import checked
+from habitus.documents import Document
 from habitus.errors import InputError, Key, KeyPath, unknown
+from habitus.inputs import read_bytes
 from habitus.scenario import checks
-from habitus.scenario.changes import changed
+from habitus.scenario.bundled import locate
+from habitus.scenario.changes import changed, rooted
 from habitus.scenario.schema import Bin, Binned, PhaseSpec, ScenarioSpec
-from habitus.scenario.source import Document, locate, read_bytes
+from habitus.scenario.writing import to_yaml
 from habitus.tasks.graph import TaskGraph, build_task
 
 
@@ -180,6 +185,29 @@ class Scenario:
             "claims": [claim.plain() for claim in self.claims],
         }
 
+    def plugins(self) -> list[Plugin]:
+        """Return every plugin that the scenario uses."""
+        roots = [
+            *self.architectures.values(),
+            *(task.plugin for task in self.tasks.values() if task.plugin),
+            *(measure.plugin for measure in self.measures.values()),
+        ]
+        return [plugin for root in roots for plugin in walk(root)]
+
+    def save(self, path: str | Path) -> None:
+        """Write a new scenario file, with every default filled in."""
+        for cls in {type(plugin) for plugin in self.plugins()}:
+            if not is_importable(cls):
+                raise InputError(
+                    f"a file cannot refer to {cls.__name__}, which is in a notebook, a function or "
+                    "a script with no `if __name__ == '__main__'`. Import it from a .py file"
+                )
+        path = Path(path).expanduser()
+        text = to_yaml(self.plain(path.resolve().parent))
+        if path.exists() and read_bytes(path) != text.encode():
+            raise InputError(f"{path} exists already")
+        path.write_bytes(text.encode())
+
     def __repr__(self) -> str:
         return (
             f"<Scenario {self.name!r}: {self.subjects:,} subjects in each of the groups "
@@ -195,7 +223,7 @@ def _with_values(draft: Draft, values: Mapping[str, Any], option: str) -> Draft:
     for path, value in values.items():
         origin = option.format(path)
         try:
-            data, keys = changed(data, path, value)
+            data, keys = changed(data, path, rooted(value, path) if option else value)
         except InputError as error:
             raise InputError(error.cause, error.path, origin) from None
         options.append((keys, origin))

@@ -1,19 +1,22 @@
 """A checked task, from any of the forms that a scenario accepts."""
 
-import difflib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import networkx as nx
+from numpy.typing import ArrayLike
 
 from habitus.contract import trees
 from habitus.contract.kinds import Task
 from habitus.contract.values import checked
-from habitus.errors import HabitusError, InputError, unknown, users_line
-from habitus.tasks.spec import StateSpec, TaskSpec, TransitionSpec, check_size
+from habitus.documents import typed
+from habitus.errors import HabitusError, InputError, needs_extra, unknown, users_line
+from habitus.tasks import importing
+from habitus.tasks.files import read_file
+from habitus.tasks.spec import TaskSpec
 
 
 @dataclass(eq=False)
@@ -65,9 +68,9 @@ def build_task(given: Any, folder: Path = Path()) -> TaskGraph:
     if isinstance(given, TaskGraph):
         return given
     if isinstance(given, nx.Graph):
-        return _check_cases(TaskGraph(_from_networkx(given)))
+        return _check_cases(TaskGraph(importing.from_networkx(given)))
     if isinstance(given, Mapping) and "use" not in given:
-        return _check_cases(TaskGraph(checked(TaskSpec, given)))
+        return _check_cases(TaskGraph(_spec(dict(given), folder)))
     plugin = trees.build(given, Task, folder)
     try:
         graph = plugin.graph()
@@ -77,7 +80,18 @@ def build_task(given: Any, folder: Path = Path()) -> TaskGraph:
         raise InputError(f"{type(plugin).__name__}.graph failed: {users_line(error)}") from error
     if not isinstance(graph, nx.Graph):
         raise InputError(f"{type(plugin).__name__}.graph must return a networkx graph")
-    return _check_cases(TaskGraph(_from_networkx(graph), plugin))
+    return _check_cases(TaskGraph(importing.from_networkx(graph), plugin))
+
+
+def _spec(keys: dict[str, Any], folder: Path) -> TaskSpec:
+    if "file" in keys:
+        return read_file(folder / Path(str(keys.pop("file"))).expanduser(), keys)
+    if "gymnasium" in keys:
+        environment, options = keys.pop("gymnasium"), keys.pop("options", {})
+        if not hasattr(environment, "unwrapped"):
+            environment = _environment(environment, options)
+        keys = importing.merged(importing.from_gymnasium(environment), keys)
+    return checked(TaskSpec, keys)
 
 
 def _check_cases(task: TaskGraph) -> TaskGraph:
@@ -92,43 +106,55 @@ def _check_cases(task: TaskGraph) -> TaskGraph:
     return task
 
 
-def _pick(attributes: Mapping[Any, Any], known: set[str], where: str) -> dict[str, Any]:
-    """Keep the attributes that mean something here. Drop colours and such, but refuse a slip."""
-    for name in attributes.keys() - known:
-        if difflib.get_close_matches(str(name).lower(), known, cutoff=0.8):
-            raise InputError(f"{where}: {unknown('attribute', name, known)}")
-    return {name: value for name, value in attributes.items() if name in known}
-
-
-def _from_networkx(graph: "nx.Graph[Any]") -> TaskSpec:
-    if not graph.is_directed():
-        raise InputError("a task's graph must be directed")
-    check_size(len(graph))
-    if len(set(map(str, graph))) < len(graph):
-        raise InputError("two states have the same name when written as text")
-    state_keys = set(StateSpec.model_fields)
-    edge_keys = set(TransitionSpec.model_fields) - {"source", "to"} | {"reward"}
-    states = {
-        str(name): settings
-        for name, attributes in graph.nodes(data=True)
-        if (settings := _pick(attributes, state_keys, f"state {name}"))
-    }
-    transitions = []
-    for source, target, attributes in graph.edges(data=True):
-        edge = _pick(attributes, edge_keys, f"edge {source} -> {target}")
-        if reward := edge.pop("reward", 0):
-            if edge.get("outcome"):
-                raise InputError(f"edge {source} -> {target}: give `outcome` or `reward`, not both")
-            edge |= {"outcome": "reward", "amount": reward}
-        transitions.append({"from": str(source), "to": str(target), **edge})
-    settings = _pick(graph.graph, {"start", "dwell", "episodic"}, "the graph")
-    if "start" in settings:
-        settings["start"] = str(settings["start"])
+def _environment(name: object, options: object) -> Any:
+    gymnasium = needs_extra("gymnasium", "gym")
+    if ":" in str(name):
+        raise InputError("give a registered name, without a module", ["gymnasium"])
+    if not isinstance(options, Mapping):
+        raise InputError("should be a mapping of keys to values", ["options"])
     try:
-        return checked(TaskSpec, {**settings, "states": states, "transitions": transitions})
-    except InputError as error:
-        match error.path:
-            case ("transitions", int(position), *rest):
-                ends = "edge {from} -> {to}".format_map(transitions[position])
-                raise InputError(f"{', '.join([ends, *map(str, rest)])}: {error.cause}") from None
-        raise
+        return gymnasium.make(str(name), **typed(options))
+    except (gymnasium.error.Error, TypeError, LookupError, ValueError) as error:
+        raise InputError(f"Gymnasium says: {error}", ["gymnasium"]) from None
+
+
+def read_task(path: str | Path, **settings: Any) -> TaskGraph:
+    """Read a task from a CSV, GraphML, DOT, `.npz` or YAML file.
+
+    Args:
+        path: The file.
+        **settings: Any of `start`, `dwell`, `episodic` and `states`.
+    """
+    return build_task({"file": str(path), **settings})
+
+
+def task_from_arrays(
+    transitions: ArrayLike,
+    rewards: ArrayLike | None = None,
+    *,
+    axes: str | None = None,
+    state_names: Sequence[Any] | None = None,
+    action_names: Sequence[Any] | None = None,
+    **settings: Any,
+) -> TaskGraph:
+    """Make a task from arrays. A row of zeros is an action that is not available.
+
+    Args:
+        transitions: Probabilities by state, action and next state, or by action first.
+        rewards: By state and action, or shaped like `transitions`.
+        axes: "sas" or "ass". Needed only if there are as many actions as states.
+        state_names: By default, their numbers.
+        action_names: By default, their numbers.
+        **settings: Any of `start`, `dwell`, `episodic` and `states`.
+    """
+    task = importing.from_arrays(transitions, rewards, axes, state_names, action_names)
+    return build_task(importing.merged(task, settings))
+
+
+def task_from_gymnasium(environment: Any, **settings: Any) -> TaskGraph:
+    """Make a task from a tabular environment such as FrozenLake, or from its registered name.
+
+    The end of an episode becomes the end of a trial, back at the start. Several starting states
+    are reached from one more state, `start`. A time limit is not carried over.
+    """
+    return build_task({"gymnasium": environment, **settings})

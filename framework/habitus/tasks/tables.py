@@ -60,7 +60,8 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
 class TaskTables(Shared):
     """One task as arrays, by the number of a true state or of an edge.
 
-    The edges of action a in state s are `first[i]` up to `first[i + 1]`, with i = s * actions + a.
+    The edges of action a in state s are `first[i]` up to `first[i + 1]`, where the
+    row i is s * actions + a.
     """
 
     def __init__(self, task: TaskGraph, true: Space, seen: Space) -> None:
@@ -84,6 +85,7 @@ class TaskTables(Shared):
         )
         rows = [states[edge.source] * true.actions + actions[edge.action] for edge in edges]
         counts = np.bincount(rows, minlength=true.states * true.actions)
+        self.rows = np.array(rows)
         self.first = np.concatenate([[0], counts.cumsum()])
         self.available = counts.reshape(true.states, true.actions) > 0
         cases = task.plugin.cases if task.plugin else ()
@@ -109,9 +111,7 @@ class TaskTables(Shared):
         The cases of a dynamic task count equally, and so do states that look alike.
         """
         actions = self.available.shape[1]
-        state, action = np.divmod(
-            np.repeat(np.arange(self.available.size), np.diff(self.first)), actions
-        )
+        state, action = np.divmod(self.rows, actions)
         terminal = self.ends_trial & self.episodic
         columns = np.stack([self.seen[state], action, self.seen[self.target], terminal])
         distinct, which = np.unique(columns, axis=1, return_inverse=True)

@@ -12,7 +12,6 @@ from habitus import (
     Executor,
     MacroRule,
     Pair,
-    PairSpace,
     Phase,
     Planner,
     Space,
@@ -38,6 +37,7 @@ class Hierarchical(Controller):
     """
 
     source = DEZFOULI_2012
+    shows = ("values", "position")
     cautions: ClassVar = {
         "too_many": "a macro did not form because there was no room; raise `most_macros`",
         "too_long": "a macro did not form because it was too long; raise `longest_macro`",
@@ -61,14 +61,12 @@ class Hierarchical(Controller):
     def space_for(self, part: str, space: Space) -> Space:
         """Give the planner and the macro rule one more state for each macro."""
         macros = self.most_macros or min(16 + 2 * space.states, MOST_MACROS)
-        larger = PairSpace(**vars(replace(space, states=space.states + macros, macros=macros)))
+        larger = replace(space, states=space.states + macros, macros=macros)
         return larger if part in ("planner", "macro_rule") else space
 
     def setup(self, space: Space) -> None:
         """Start with no macros."""
-        larger = self.space_for("planner", space)
-        assert isinstance(larger, PairSpace)
-        self.repertoire = Repertoire(larger, self.longest_macro)
+        self.repertoire = Repertoire(self.space_for("planner", space), self.longest_macro)
         self.trail = Trail(self.longest_macro)
         self.joined = Pair(self.longest_macro)
         self.pooled = Step(space)

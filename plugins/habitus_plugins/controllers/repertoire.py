@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Pair, PairSpace
+from habitus import Pair, Space
 
 PRIMITIVE = -1
 _PRIME = 2**50 - 27
@@ -18,7 +18,7 @@ class Repertoire:
         partner: By a pair's key, the signature of its second option when it was last seen.
     """
 
-    def __init__(self, space: PairSpace, longest: int) -> None:
+    def __init__(self, space: Space, longest: int) -> None:
         self.first_inside = space.states - space.macros
         self.option = np.full((self.first_inside, space.actions), PRIMITIVE)
         self.actions = np.zeros((space.macros, longest), np.int32)

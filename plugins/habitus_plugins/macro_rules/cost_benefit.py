@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import MacroRule, Pair, PairSpace, Planner, parameter
+from habitus import MacroRule, Pair, Planner, Space, parameter
 from habitus_plugins.sources import DEZFOULI_2012
 
 NO_BENEFIT = 1e-9  # below this, macros would form and dissolve by turns when nothing pays
@@ -15,6 +15,7 @@ class CostBenefit(MacroRule):
     """
 
     source = DEZFOULI_2012
+    shows = ("cost", "benefit")
 
     rate: float = parameter(0.001, low=0.0, high=1.0, about="The learning rate of the cost.")
     starting_cost: float = parameter(-2.0, high=0.0, about="C for a new pair of options.")
@@ -22,7 +23,7 @@ class CostBenefit(MacroRule):
         1.6, low=1.0, about="A macro dissolves when its cost is this many times its benefit."
     )
 
-    def setup(self, space: PairSpace) -> None:  # type: ignore[override]
+    def setup(self, space: Space) -> None:
         """Keep a cost for each pair, and lifetime counts by first action."""
         self.cost = np.zeros(space.pairs)
         self.benefit = 0.0

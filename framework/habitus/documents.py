@@ -1,51 +1,18 @@
 """Read YAML, keeping every scalar as it was typed and the line of every key."""
 
-from importlib import resources
-from importlib.metadata import entry_points
-from pathlib import Path
+import contextlib
+import json
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
-from habitus.errors import InputError, KeyPath, unknown
+from habitus.errors import InputError, KeyPath
+from habitus.inputs import MOST_BYTES
 
-MOST_BYTES = 64 * 2**20
 DEEPEST = 100
 _MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
-
-
-def bundled() -> dict[str, Path]:
-    """Return the scenarios that installed packages offer, by name."""
-    folders = [resources.files(entry.value) for entry in entry_points(group="habitus.scenarios")]
-    files = (Path(str(file)) for folder in folders for file in folder.iterdir())
-    return {file.stem: file for file in sorted(files) if file.suffix == ".yaml"}
-
-
-def locate(reference: str | Path) -> Path:
-    """Return the file that a path or a bundled name stands for."""
-    path = Path(reference).expanduser()
-    if path.is_file():
-        return path
-    if path.suffix or len(path.parts) > 1:
-        raise InputError(f"there is no file {path}")
-    names = bundled()
-    if str(reference) not in names:
-        raise InputError(unknown("scenario", reference, names))
-    return names[str(reference)]
-
-
-def read_bytes(path: Path) -> bytes:
-    """Read an input file, unless it is past the limit."""
-    try:
-        with path.open("rb") as file:
-            content = file.read(MOST_BYTES + 1)
-    except OSError as error:
-        raise InputError(error.strerror or str(error), origin=str(path)) from None
-    if len(content) > MOST_BYTES:
-        raise InputError("the file is larger than the limit of 64 MB", origin=str(path))
-    return content
 
 
 class Document:
@@ -137,3 +104,15 @@ class Document:
                 node = node.value[key]
                 line = node.start_mark.line
         return f"{self.name}, line {line + 1}"
+
+
+def typed(value: Any) -> Any:
+    """Where no type is declared, read text that looks like a number or a boolean as one."""
+    if isinstance(value, dict | list):
+        items = value.items() if isinstance(value, dict) else enumerate(value)
+        converted = {key: typed(item) for key, item in items}
+        return converted if isinstance(value, dict) else list(converted.values())
+    if isinstance(value, str) and value[:1] not in '[{"':
+        with contextlib.suppress(ValueError):
+            return json.loads(value.lower())
+    return value

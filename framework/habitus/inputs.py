@@ -1,0 +1,170 @@
+"""Read users' files: bytes within the limit, and tables as spreadsheets save them."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from habitus.errors import InputError, unknown
+
+MOST_BYTES = 64 * 2**20
+HEADER_WITHIN = 50  # lines
+
+
+def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
+    """Read an input file, unless it is past the limit."""
+    try:
+        if path.stat().st_size <= most:
+            with path.open("rb") as file:
+                content = file.read(most + 1)  # a pipe or a device has no size
+            if len(content) <= most:
+                return content
+    except OSError as error:
+        raise InputError(error.strerror or str(error), origin=str(path)) from None
+    raise InputError(f"the file is larger than the limit of {most >> 20} MB", origin=str(path))
+
+
+def read_text(path: Path, most: int = MOST_BYTES) -> str:
+    """Read a UTF-8 file."""
+    try:
+        return read_bytes(path, most).decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        cause = 'this is not UTF-8 text; in a spreadsheet, save as "CSV UTF-8"'
+        raise InputError(cause, origin=f"{path}, line {line}") from None
+
+
+def heading(text: str) -> str:
+    """Make `Next State`, `next-state` and `nextState` the same."""
+    return re.sub(r"[\W_]+", "", text.casefold())
+
+
+@dataclass
+class Sheet:
+    """A table's cells as text, without the space around them.
+
+    Attributes:
+        columns: Each column's cells, by its name in the program.
+        lines: The line of the file that each row ends on.
+        others: The headings that the program does not know.
+    """
+
+    path: Path
+    columns: dict[str, list[str]]
+    lines: list[int]
+    others: list[str]
+    delimiter: str
+
+    def fault(self, row: int, column: str, cause: str) -> InputError:
+        """Return an error that names a cell."""
+        return InputError(
+            f"column '{column}': {cause}", origin=f"{self.path}, line {self.lines[row]}"
+        )
+
+    def number(self, row: int, column: str) -> float:
+        """Read a cell as a number, with a decimal point or comma, or as a percentage."""
+        cell = self.columns[column][row]
+        text = re.sub(r"\s", "", cell).replace("\N{MINUS SIGN}", "-")
+        grouped = "," if self.delimiter != ";" else "[.,]"
+        if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{grouped}\d{{3}}", text) and not self._decimal(
+            text[-4]
+        ):
+            cause = (
+                f"'{cell}' could have a decimal mark or a thousands separator; write it another way"
+            )
+            raise self.fault(row, column, cause)
+        found = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)(%?)", text)
+        if not found:
+            raise self.fault(row, column, f"'{cell}' is not a number")
+        return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+
+    def _decimal(self, mark: str) -> bool:
+        """Tell whether some other cell shows this to be the file's decimal mark."""
+        clear = re.compile(rf"-?(0[{mark}]\d+|\d+[{mark}](\d\d?|\d{{4,}}))")
+        return any(clear.fullmatch(cell) for cells in self.columns.values() for cell in cells)
+
+    def truth(self, row: int, column: str) -> bool:
+        """Read a cell as true or false. An empty one is false."""
+        text = self.columns[column][row].casefold()
+        if text not in _TRUTHS:
+            raise self.fault(row, column, f"'{self.columns[column][row]}' is not TRUE or FALSE")
+        return _TRUTHS[text]
+
+
+_TRUTHS = dict.fromkeys(("true", "t", "yes", "y", "1", "1.0", "1,0", "x"), True)
+_TRUTHS |= dict.fromkeys(("false", "f", "no", "n", "0", "0.0", "0,0", ""), False)
+
+
+def _find_header(
+    path: Path, lines: list[str], names: Mapping[str, str], needed: Collection[str]
+) -> tuple[int, str]:
+    """Return the header's line and the delimiter: those that give most of the needed columns."""
+    best: tuple[int, int, str, list[str]] = (-1, 0, ",", [])
+    for position, line in enumerate(lines):
+        for delimiter in ",;\t|":
+            cells = next(
+                csv.reader([line[:100_000]], delimiter=delimiter, skipinitialspace=True), []
+            )
+            count = len({names.get(heading(cell)) for cell in cells} & set(needed))
+            if count == len(needed):
+                return position, delimiter
+            if count > best[0]:
+                best = (count, position, delimiter, cells)
+    present = {names.get(heading(cell)) for cell in best[3]}
+    missing = ", ".join(f"'{name}'" for name in needed if name not in present)
+    cause = f"the header has no column {missing}; it has {', '.join(best[3])[:200] or 'nothing'}"
+    raise InputError(cause, origin=f"{path}, line {best[1] + 1}")
+
+
+def read_sheet(
+    path: Path,
+    known: Mapping[str, Collection[str]],
+    needed: Collection[str],
+    most: int = MOST_BYTES,
+) -> Sheet:
+    """Read a table, past any title above its header, skipping empty rows.
+
+    Args:
+        path: The file.
+        known: For each column that the program reads, its other accepted headings.
+        needed: The columns that must be there.
+        most: The largest file, in bytes.
+    """
+    names = {heading(each): name for name, others in known.items() for each in (name, *others)}
+    lines = io.StringIO(read_text(path, most), newline="").readlines()
+    start, delimiter = _find_header(path, lines[:HEADER_WITHIN], names, needed)
+    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=False)
+    try:
+        header = [cell.strip() for cell in next(reader)]
+        rows = [(start + reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise InputError(str(error), origin=f"{path}, line {start + reader.line_num}") from None
+    rows = [(line, row) for line, row in rows if any(row) and row != header]
+    for line, row in rows:
+        if any(row[len(header) :]):
+            cause = f"this row has {len(row)} cells and the header has {len(header)}"
+            raise InputError(cause, origin=f"{path}, line {line}")
+        row += [""] * (len(header) - len(row))
+    places: dict[str, int] = {}
+    for place, text in enumerate(header):
+        if name := names.get(heading(text)):
+            if name in places:
+                cause = f"the columns '{header[places[name]]}' and '{text}' mean the same"
+                raise InputError(cause, origin=f"{path}, line {start + 1}")
+            places[name] = place
+    if not rows:
+        raise InputError("there are no rows under the header", origin=f"{path}, line {start + 1}")
+    columns = {name: [row[place] for _, row in rows] for name, place in places.items()}
+    others = [text for text in header if text and heading(text) not in names]
+    return Sheet(path, columns, [line for line, _ in rows], others, delimiter)
+
+
+def refuse_others(sheet: Sheet, known: Collection[str]) -> None:
+    """Refuse a column that would be ignored, unless it is plainly a remark or an index."""
+    for text in sheet.others:
+        if not re.fullmatch(
+            r"(note|comment|remark|description)s?|unnamed\d*|index|id|", heading(text)
+        ):
+            raise InputError(unknown("column", text, known), origin=str(sheet.path))

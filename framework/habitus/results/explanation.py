@@ -1,0 +1,98 @@
+"""What went into one decision, and what came of it."""
+
+import html
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from habitus.compiling import follow
+from habitus.contract.messages import Space
+from habitus.contract.plugin import Plugin, by_path, declarations
+from habitus.engine.subject import Subject
+from habitus.errors import KeyPath, dotted
+
+MOST_ENTRIES = 64  # of one array
+
+
+@dataclass(repr=False)
+class Explanation:
+    """One decision.
+
+    Attributes:
+        event: Its row of the events table.
+        actions: For each available action: its weight, its probability, and what plugins hold.
+        numbers: The plugins' other numbers for this state, before and after learning.
+        macros: The state and actions of each macro that the subject has.
+    """
+
+    event: "pd.Series[Any]"
+    actions: pd.DataFrame
+    numbers: pd.DataFrame
+    macros: list[tuple[str, Sequence[str]]]
+
+    def _headline(self) -> str:
+        text = (
+            "Subject {subject}, phase {phase}, step {step}: {action} in {state} led to "
+            "{next_state}, with reward {reward:g}, after {latency:g} s"
+        ).format_map(dict(self.event))
+        if self.event["control"] == "habitual":
+            text += " (habitual)"
+        macros = "; ".join(
+            f"{{{', '.join(actions)}}} from {state}" for state, actions in self.macros
+        )
+        return f"{text}." + (f" Macros: {macros}." if macros else "")
+
+    def __repr__(self) -> str:
+        tables = [table.to_string() for table in (self.actions, self.numbers) if len(table)]
+        return "\n\n".join([self._headline(), *tables])
+
+    def _repr_html_(self) -> str:
+        tables = self.actions.to_html() + self.numbers.to_html()
+        return f"<p>{html.escape(self._headline())}</p>{tables}"
+
+
+def _shown(tree: Plugin) -> Iterator[tuple[KeyPath, np.ndarray]]:
+    for path, plugin in by_path(tree):
+        own = [name for name in vars(plugin) if name not in declarations(type(plugin))]
+        for name in own if plugin.shows is None else plugin.shows:
+            value = follow(plugin, tuple(name.split(".")))
+            if isinstance(value, bool | int | float | np.generic | np.ndarray):
+                yield (*path, *name.split(".")), np.asarray(value)
+
+
+def explain(
+    event: "pd.Series[Any]",
+    deciding: Subject,
+    learned: Subject,
+    space: Space,
+    macros: list[tuple[str, Sequence[str]]],
+) -> Explanation:
+    """Compare a subject as it decides with the same subject after the step."""
+    choice, actions = deciding.choice, list(space.names["action"])
+    columns = {"weight": choice.weight, "probability": choice.weight / choice.weight.sum()}
+    numbers = {}
+    for path, before in _shown(deciding.controller):
+        after, index = np.asarray(follow(learned.controller, path)), []
+        by_action = before.shape == (space.actions,)
+        if before.ndim and not by_action and len(before) >= space.states:
+            before, after = before[choice.state], after[choice.state]
+            index = [list(space.names["state"])[choice.state]]
+        if before.shape == (space.actions,):
+            columns[dotted(path)] = before
+        elif before.size <= MOST_ENTRIES:
+            for place in np.ndindex(before.shape):
+                # An entry is named by action on the first two axes, where their length fits.
+                fits = [
+                    axis < 2 and size == space.actions for axis, size in enumerate(before.shape)
+                ]
+                words = index + [
+                    actions[i] if fit else str(i) for i, fit in zip(place, fits, strict=True)
+                ]
+                name = dotted(path) + (f"[{', '.join(words)}]" if words else "")
+                numbers[name] = float(before[place]), float(after[place])
+    table = pd.DataFrame(columns, pd.Index(actions, name="action"))[choice.available]
+    changes = pd.DataFrame.from_dict(numbers, orient="index", columns=["before", "after"])
+    return Explanation(event, table, changes, macros)

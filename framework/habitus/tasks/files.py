@@ -1,0 +1,152 @@
+"""Read a task from a CSV, GraphML, DOT, NumPy or YAML file."""
+
+import io
+import warnings
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import networkx as nx
+import numpy as np
+
+from habitus.contract.values import checked
+from habitus.documents import Document
+from habitus.errors import InputError, unknown
+from habitus.inputs import Sheet, read_bytes, read_sheet, read_text, refuse_others
+from habitus.limits import check_memory
+from habitus.tasks import importing
+from habitus.tasks.spec import TaskSpec
+
+_COLUMNS = {
+    "from": ("state", "from_state", "source"),
+    "action": (),
+    "to": ("next_state", "to_state", "target"),
+    "p": ("probability", "prob"),
+    "outcome": (),
+    "amount": (),
+    "reward": (),
+    "ends_trial": (),
+    "dwell": ("dwell_time",),
+}
+Settings = Mapping[str, Any]
+
+
+def _transition(sheet: Sheet, row: int) -> dict[str, Any]:
+    edge: dict[str, Any] = {}
+    for name, cells in sheet.columns.items():
+        if name in ("from", "action", "to") and not cells[row]:
+            raise sheet.fault(row, name, "the cell is empty")
+        if name == "ends_trial":
+            edge[name] = sheet.truth(row, name)
+        elif cells[row]:
+            is_number = name in ("p", "amount", "reward", "dwell")
+            edge[name] = sheet.number(row, name) if is_number else cells[row]
+    try:
+        return importing.with_reward(edge)
+    except InputError as error:
+        raise sheet.fault(row, "reward", error.cause) from None
+
+
+def _csv(path: Path, settings: Settings) -> TaskSpec:
+    sheet = read_sheet(path, _COLUMNS, ("from", "action", "to"))
+    refuse_others(sheet, _COLUMNS)
+    edges = [_transition(sheet, row) for row in range(len(sheet.lines))]
+    states: dict[str, dict[str, float]] = {}
+    for row, edge in enumerate(edges):
+        if "dwell" in edge:
+            dwell = {"dwell": edge.pop("dwell")}
+            if states.setdefault(edge["from"], dwell) != dwell or dwell["dwell"] < 0:
+                raise sheet.fault(row, "dwell", f"'{edge['from']}' needs one dwell time, 0 or more")
+    try:
+        return checked(
+            TaskSpec, importing.merged({"states": states, "transitions": edges}, settings)
+        )
+    except InputError as error:
+        match error.path:
+            case ("transitions", int(row), *rest):
+                raise sheet.fault(row, str(rest[0]) if rest else "p", error.cause) from None
+        raise
+
+
+def _graphml(path: Path, settings: Settings) -> TaskSpec:
+    content = read_bytes(path)
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # a key with no type is text, which is what we want
+            graph = nx.read_graphml(io.BytesIO(content), force_multigraph=True)
+    except (SyntaxError, nx.NetworkXError, ValueError, LookupError) as error:
+        raise InputError(f"not valid GraphML: {error}", origin=str(path)) from None
+    for _, attributes in graph.nodes(data=True):
+        attributes |= graph.graph.get("node_default", {}) | attributes
+    for *_, attributes in graph.edges(data=True):
+        attributes |= graph.graph.get("edge_default", {}) | attributes
+    labels = {node: data.get("label") or node for node, data in graph.nodes(data=True)}
+    if len(set(labels.values())) == len(labels):  # editors number the nodes and keep names apart
+        graph = nx.relabel_nodes(graph, labels)
+        if "start" in graph.graph:
+            graph.graph["start"] = labels.get(graph.graph["start"], graph.graph["start"])
+    return importing.from_networkx(graph, settings)
+
+
+def _dot(path: Path, settings: Settings) -> TaskSpec:
+    import pygraphviz
+
+    try:
+        drawn = pygraphviz.AGraph(string=read_text(path))
+    except pygraphviz.DotError:
+        raise InputError("not valid DOT", origin=str(path)) from None
+    graph: nx.MultiGraph[str] = nx.MultiDiGraph() if drawn.is_directed() else nx.MultiGraph()
+    graph.graph.update(drawn.graph_attr)
+    for node in drawn.nodes():
+        graph.add_nodes_from([(str(node), dict(drawn.node_attr) | dict(node.attr))])
+    for edge in drawn.edges():
+        graph.add_edges_from(
+            [(str(edge[0]), str(edge[1]), dict(drawn.edge_attr) | dict(edge.attr))]
+        )
+    return importing.from_networkx(graph, settings)
+
+
+def _npz(path: Path, settings: Settings) -> TaskSpec:
+    content, known = io.BytesIO(read_bytes(path)), ("transitions", "rewards", "states", "actions")
+    try:
+        check_memory(4 * sum(i.file_size for i in zipfile.ZipFile(content).infolist()), str(path))
+        content.seek(0)
+        arrays = dict(np.load(content, allow_pickle=False))
+    except (ValueError, zipfile.BadZipFile, OSError, MemoryError) as error:
+        raise InputError(
+            f"not a NumPy archive of plain arrays: {error}", origin=str(path)
+        ) from None
+    for name in arrays.keys() - known:
+        raise InputError(unknown("array", name, known), origin=str(path))
+    if "transitions" not in arrays:
+        raise InputError("there is no array called 'transitions'", origin=str(path))
+    rest = dict(settings)
+    task = importing.from_arrays(**arrays, axes=rest.pop("axes", None))
+    return checked(TaskSpec, importing.merged(task, rest))
+
+
+def _yaml(path: Path, settings: Settings) -> TaskSpec:
+    document = Document(read_bytes(path), str(path))
+    try:
+        own = checked(TaskSpec, document.data).plain()
+    except InputError as error:
+        raise InputError(error.cause, error.path, document.origin(error.path)) from None
+    return checked(TaskSpec, importing.merged(own, settings))
+
+
+READERS = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".graphml": _graphml, ".dot": _dot}
+READERS |= {".gv": _dot, ".npz": _npz, ".yaml": _yaml, ".yml": _yaml, ".json": _yaml}
+
+
+def read_file(path: Path, settings: Settings) -> TaskSpec:
+    """Read a task. `settings` are a task's other keys, which take precedence."""
+    if path.suffix.lower() not in READERS:
+        raise InputError(f"a task's file must end in one of {', '.join(READERS)}", ["file"])
+    if not path.exists():
+        raise InputError(f"there is no file {path}", ["file"])
+    try:
+        return READERS[path.suffix.lower()](path, settings)
+    except InputError as error:
+        is_placed = error.origin or (error.path and error.path[0] in settings)
+        raise (error if is_placed else InputError(error.cause, error.path, str(path))) from None

@@ -1,0 +1,14 @@
+from .arbiters.fixed_mix import FixedMix as FixedMix
+from .choice_rules.softmax import Softmax as Softmax
+from .controllers.flat import Flat as Flat
+from .controllers.hierarchical import Hierarchical as Hierarchical
+from .executors.open_loop import OpenLoop as OpenLoop
+from .macro_rules.cost_benefit import CostBenefit as CostBenefit
+from .macro_rules.never import Never as Never
+from .measures.choice_rate import ChoiceRate as ChoiceRate
+from .measures.reward_rate import RewardRate as RewardRate
+from .measures.selective import HabitShare as HabitShare
+from .measures.selective import Latency as Latency
+from .measures.selective import Signal as Signal
+from .valuers.q_learning import QLearning as QLearning
+from .valuers.tree_search import TreeSearch as TreeSearch
