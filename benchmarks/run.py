@@ -38,7 +38,7 @@ def tangle(states):
         )
     ]
     return habitus.Scenario(
-        subjects=40,
+        subjects=10,
         tasks={"graph": {"transitions": transitions}},
         architectures={"habit": {"use": "hierarchical", "planner": {"knows_transitions": True}}},
         phases={"life": {"steps": 100_000}},

@@ -190,6 +190,11 @@ class WithAlias(Coin):
         self.first = old[0]
 
 
+class WithOptions(WithAlias):
+    def learn(self, step):
+        self.first = np.max(self.q, axis=0, keepdims=True)[0]
+
+
 class WithNewAttribute(Coin):
     def learn(self, step):
         self.late = step.reward
@@ -200,6 +205,7 @@ class WithNewAttribute(Coin):
     [
         (WithDict, "self.seen[step.action] = step.reward"),
         (WithAlias, "self.q = self.q * 0.5"),
+        (WithOptions, "(`max` is not compiled with these arguments)"),
         (WithNewAttribute, "self.late = step.reward"),
     ],
 )

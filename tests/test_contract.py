@@ -57,6 +57,14 @@ class Misspelt(Coin):
         pass
 
 
+class Renamed(habitus.Controller):
+    def decide(self, choice):
+        choice.weight[:] = 1.0
+
+    def update(self, step):
+        pass
+
+
 class ForgetsAvailability(Coin):
     def decide(self, choice):
         choice.weight[0] = 1.0
@@ -89,6 +97,7 @@ class Overflows(Coin):
         (NoDecide, r"needs the hook `def decide\(self, choice\)`"),
         (WrongArguments, r"must have the form `def learn\(self, step\)`"),
         (Misspelt, "did you mean `enter_phase`"),
+        (Renamed, "did you mean `learn`"),
         (ForgetsAvailability, "all zero"),
         (ReadsTheClock, "two runs with one seed differ"),
         (SharesMemory, "subjects affect each other"),

@@ -32,6 +32,14 @@ def test_normal_draws_are_normal_into_the_tails():
     assert stats.binomtest(beyond, len(draws), 2 * stats.norm.sf(3.7)).pvalue > 0.001
 
 
+@pytest.mark.parametrize(("a", "b"), [(0.3, 2.0), (5.0, 1.0)])
+def test_gamma_and_beta_draws(a, b):
+    source = stream(*keyed_words(("test",), np.arange(1), 3)[0].tolist())
+    gammas, betas = ([draw(a, b) for _ in range(5000)] for draw in (source.gamma, source.beta))
+    assert stats.kstest(gammas, stats.gamma(a, scale=b).cdf).pvalue > 0.001
+    assert stats.kstest(betas, stats.beta(a, b).cdf).pvalue > 0.001
+
+
 def test_neighbouring_subjects_first_draws_are_uniform_and_unrelated():
     words = keyed_words((0, "all", "choices"), np.arange(20_000), 3).tolist()
     first = np.array([stream(*row).random() for row in words])

@@ -20,7 +20,7 @@ from habitus.contract.registry import find
 from habitus.engine.assembly import numbers_in
 from habitus.engine.loops import Engine
 from habitus.engine.scheduler import Experiment
-from habitus.errors import HabitusError, InputError, dotted, notes
+from habitus.errors import HabitusError, InputError, RunError, dotted, notes
 from habitus.running import run
 from habitus.scenario.scenario import Scenario
 
@@ -163,6 +163,10 @@ def _difference(first: dict[str, Any], second: dict[str, Any], tolerance: float)
     return None
 
 
+def _arguments(method: Any) -> list[str]:
+    return list(inspect.signature(method).parameters)[1:]
+
+
 def _check_spelling(cls: type[Plugin]) -> None:
     """A misspelt optional hook would never be called, and nothing else would show it."""
     hooks = trees.hooks(cls)
@@ -170,7 +174,8 @@ def _check_spelling(cls: type[Plugin]) -> None:
     methods = dict(inspect.getmembers(cls, inspect.isfunction))
     called = {name for function in methods.values() for name in function.__code__.co_names}
     for name in methods.keys() - hooks.keys() - called:
-        if near := difflib.get_close_matches(name, unused, n=1, cutoff=0.8):
+        alike = [h for h in unused if _arguments(hooks[h]) == _arguments(methods[name]) != []]
+        if near := difflib.get_close_matches(name, unused, n=1, cutoff=0.8) or alike:
             raise ContractError(f"nothing calls {cls.__name__}.{name}; did you mean `{near[0]}`?")
 
 
@@ -210,6 +215,7 @@ def check_plugin(plugin: Plugin | type[Plugin] | str) -> Checked:
             if isinstance(declared, Parameter) and declared.names and declared.default is REQUIRED
         }
         _check_spelling(cls)
+        trees.check_hooks(cls)
         scenario = _scenario(trees.build({"use": given, **names}, Plugin))
         with _held_notes() as said:
             first, again = (_observe(scenario, "python") for _ in range(2))
@@ -223,6 +229,7 @@ def check_plugin(plugin: Plugin | type[Plugin] | str) -> Checked:
             if name := _difference(first, _observe(scenario, "compiled"), 1e-9):
                 raise ContractError(f"Python and compiled runs differ in {name}")
     except HabitusError as error:
-        raise ContractError(str(error)) from error.__cause__
+        place = "on the checker's own small task, " * isinstance(error, RunError)
+        raise ContractError(f"{place}{error}") from error.__cause__
     reasons = [note.partition("Not compiled: ")[2] for note in said if "Not compiled: " in note]
     return Checked(cls.__name__, reasons[0] if reasons else None)

@@ -1,5 +1,6 @@
 """The `habitus` command. Commands import what they need when they run, so `--help` is quick."""
 
+import io
 import os
 import sys
 
@@ -23,6 +24,8 @@ app.command("check")(authoring.check)
 
 def main() -> None:
     """Exit with 0 when the work was done, 2 for bad input and 1 for any other failure."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except (HabitusError, OSError, MemoryError) as error:

@@ -2,6 +2,7 @@
 
 import keyword
 import re
+import sys
 from importlib import resources
 from pathlib import Path
 from typing import Annotated
@@ -83,6 +84,7 @@ def _check_plugins(reference: str) -> None:
         raise InputError(f"{reference} defines no plugin: no subclass of Controller or the like")
     faults = []
     for cls in classes:
+        print(f"Running and compiling {cls.__name__}.", file=sys.stderr)
         try:
             reason = check_plugin(cls).not_compiled
         except ContractError as error:

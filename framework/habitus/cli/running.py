@@ -40,7 +40,7 @@ def summarise(result: "Result") -> None:
     run, scenario = result.run, result.run["scenario"]
     say(
         f"{scenario['name']}: {scenario['subjects']:,} subjects in each group, "
-        f"{run['steps']:,} steps in {run['simulation_seconds']:.1f} s"
+        f"{run['steps']:,} steps in {run['simulation_seconds']:.2f} s"
     )
     for says, rows in result.claims.groupby("claim", sort=False):
         say()

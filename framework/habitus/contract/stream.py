@@ -60,6 +60,28 @@ class Stream:
         """Draw a waiting time."""
         return -mean * math.log(1.0 - self.random())
 
+    def gamma(self, shape: float, scale: float = 1.0) -> float:
+        """Draw from a gamma distribution."""
+        if not shape > 0:
+            raise ValueError("the shape must be above 0")
+        boost = 1.0 if shape >= 1 else (1.0 - self.random()) ** (1 / shape)
+        centre = (shape if shape >= 1 else shape + 1) - 1 / 3  # Marsaglia and Tsang's method
+        while True:
+            x = self.normal()
+            root = 1 + x / math.sqrt(9 * centre)
+            cube = root * root * root
+            if cube > 0 and -self.exponential() < x * x / 2 + centre * (1 - cube + math.log(cube)):
+                return float(scale * boost * centre * cube)
+
+    def beta(self, a: float, b: float) -> float:
+        """Draw from a beta distribution."""
+        first, second = self.gamma(a), self.gamma(b)
+        return (
+            first / (first + second)
+            if first > 0
+            else float(self.random() * (a + b) < a and second == 0)
+        )
+
     def normal(self, mean: float = 0.0, sd: float = 1.0) -> float:
         """Draw from a normal distribution."""
         while True:

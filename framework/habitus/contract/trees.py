@@ -155,7 +155,7 @@ def check_hooks(cls: type[Plugin]) -> None:
     if place := foreign_randomness([m for m in methods if inspect.isfunction(m)]):
         raise InputError(
             f"{place}: these random numbers would ignore the seed. Draw from the subject's "
-            "stream: self.random.uniform(), .normal(), .exponential() or .integer(n)"
+            "stream: self.random.uniform(), .normal(), .integer(n), .exponential(), .beta() or .gamma()"
         )
 
 

@@ -64,7 +64,7 @@ class Loop:
                     return None
                 wraps = self.wraps
                 if wraps not in self._programs:
-                    message = f"Compiling {self.what}; later runs will skip this."
+                    message = f"Compiling {self.what}. Compiled code is kept for later runs."
                     self._programs[wraps] = Program(
                         root, self.method, lambda: notes.info(message), wraps
                     )

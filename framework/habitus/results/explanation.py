@@ -23,7 +23,8 @@ class Explanation:
 
     Attributes:
         event: Its row of the events table.
-        actions: For each available action: its weight, its probability, and what plugins hold.
+        actions: For each available action: its weight, its probability, and what plugins held
+            for it at the moment of choice.
         numbers: The plugins' other numbers for this state, before and after learning.
         macros: The state and actions of each macro that the subject has.
     """
@@ -35,8 +36,9 @@ class Explanation:
 
     def _headline(self) -> str:
         text = (
-            "Subject {subject}, phase {phase}, step {step}: {action} in {state} led to "
-            "{next_state}, with reward {reward:g}, after {latency:g} s"
+            "Subject {subject} of {architecture}, group {group}, phase {phase}, step {step}: "
+            "{action} in {state} led to "
+            "{next_state}, with reward {reward:g}, after a latency of {latency:g} s"
         ).format_map(dict(self.event))
         if self.event["control"] == "habitual":
             text += " (habitual)"

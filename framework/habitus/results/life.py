@@ -79,9 +79,8 @@ class Life:
     def macro_ages(self) -> np.ndarray:
         """For each row of `macros`, the steps of life that came before it."""
         starts = {name: self.age(0, name) for name in self.cohort.group.labels}
-        return np.array([starts[name] for name in self.macros["phase"]], int) + np.array(
-            self.macros["step"]
-        )
+        places = zip(self.macros["phase"], self.macros["step"], strict=True)
+        return np.array([starts[phase] + step for phase, step in places], int)
 
     def macros_after(self, steps: int) -> list[tuple[str, Sequence[str]]]:
         """Return the state and actions of each macro that stands after this many steps of life."""

@@ -37,7 +37,7 @@ class Hierarchical(Controller):
     """
 
     source = DEZFOULI_2012
-    shows = ("values", "position")
+    shows = ("values",)
     cautions: ClassVar = {
         "too_many": "a macro did not form because there was no room; raise `most_macros`",
         "too_long": "a macro did not form because it was too long; raise `longest_macro`",

@@ -8,6 +8,8 @@ from habitus import Space
 from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
 
 DEEPEST = 100
+WIDEST = 3
+GAIN, TIME, CHANCE = range(3)
 TIE = 1e-12  # values this close differ by rounding alone
 
 
@@ -21,25 +23,25 @@ class Lookahead:
         available: By state and action, whether the action was on offer at the last visit.
         worth: By level and state. Level 0 holds the leaves' values; the others take turns.
         values: Each action's value at `root`.
-        gain: By state and action, the expected reward; minus infinity if it is not available.
-        time: By state and action, the expected duration.
-        lead: By state and action, one successor. An untried action leads back to its state.
-        chance: The probability of that successor.
-        rest: The model's link to the other successors. Most actions have none.
+        facts: By state and action: the expected reward (minus infinity if it is not available),
+            the expected duration, and the chances of its first few successors. This repeats the
+            model, packed so that a search of a large graph touches little memory.
+        ways: Those successors, then the model's link to any others. An untried action leads back
+            to its own state.
     """
 
     def __init__(self, space: Space) -> None:
         self.available = np.zeros((space.states, space.actions), bool)
-        self.gain = np.full((space.states, space.actions), -math.inf)
-        self.time = np.zeros((space.states, space.actions))
-        self.lead = np.zeros((space.states, space.actions), np.int64)
-        self.chance = np.zeros((space.states, space.actions))
-        self.rest = np.full((space.states, space.actions), END_OF_LIST)
+        width = min(space.successors, WIDEST)
+        self.facts = np.zeros((space.states, space.actions, CHANCE + width))
+        self.facts[:, :, GAIN] = -math.inf
+        self.ways = np.full((space.states, space.actions, width + 1), END_OF_LIST, np.int32)
+        self.ways[:, :, :width] = np.arange(space.states)[:, None, None]
         self.worth = np.zeros((3, space.states + 1))
         self.values = np.zeros(space.actions)
         self.best = 0
         self.root = -1
-        self.nearby = np.zeros(space.states, np.int64)
+        self.nearby = np.zeros(space.states + 1, np.int64)
         self.within = np.zeros(DEEPEST + 1, np.int64)
         self.listed = np.full(space.states + 1, -1)
         self.listing = 0
@@ -50,18 +52,26 @@ class Lookahead:
         self.is_known = np.zeros(space.states, bool)
         self.known = 0
 
+    @property
+    def width(self) -> int:
+        """How many of an action's successors are packed."""
+        return int(self.ways.shape[2] - 1)
+
     def refresh(self, model: WorldModel, state: int, action: int) -> None:
         """Take in a change to what is known of one action, in the form that `backup` reads."""
         link, is_available = model.first[state, action], self.available[state, action]
-        self.gain[state, action] = model.reward[state, action] if is_available else -math.inf
-        self.time[state, action] = model.duration[state, action]
-        if is_available and link != END_OF_LIST:
-            self.lead[state, action] = model.target[link]
-            self.chance[state, action] = model.probability[link]
-            self.rest[state, action] = model.following[link]
-        else:
-            self.lead[state, action], self.chance[state, action] = state, float(is_available)
-            self.rest[state, action] = END_OF_LIST
+        self.facts[state, action, GAIN] = model.reward[state, action] if is_available else -math.inf
+        self.facts[state, action, TIME] = model.duration[state, action]
+        link, spare = link if is_available else END_OF_LIST, float(link == END_OF_LIST)
+        for slot in range(self.width):
+            if link == END_OF_LIST:
+                self.ways[state, action, slot] = state
+                self.facts[state, action, CHANCE + slot], spare = spare, 0.0
+            else:
+                self.ways[state, action, slot] = model.target[link]
+                self.facts[state, action, CHANCE + slot] = model.probability[link]
+                link = model.following[link]
+        self.ways[state, action, self.width] = link
         best = -math.inf
         for other in range(len(self.values)):
             best = max(
@@ -81,12 +91,11 @@ class Lookahead:
             for position in range(start, end):
                 state = self.nearby[position]
                 for action in range(len(self.values)):
-                    link = model.first[state, action] if self.available[state, action] else -1
+                    for slot in range(self.width):
+                        count = self.enlist(self.ways[state, action, slot], count)
+                    link = int(self.ways[state, action, self.width])
                     while link != END_OF_LIST:
-                        if self.listed[model.target[link]] != self.listing:
-                            self.listed[model.target[link]] = self.listing
-                            self.nearby[count] = model.target[link]
-                            count += 1
+                        count = self.enlist(model.target[link], count)
                         link = model.following[link]
             start, self.within[distance] = end, count
         is_closed = start == count or count == self.known
@@ -94,18 +103,26 @@ class Lookahead:
         for distance in range(depth if is_closed else 0):
             self.within[distance] = count
 
+    def enlist(self, state: int, count: int) -> int:
+        """Add a state to the list unless it is there, and return the list's length."""
+        is_new = self.listed[state] != self.listing
+        self.listed[state], self.nearby[count] = self.listing, state
+        return count + int(is_new)
+
     def backup(
         self, model: WorldModel, state: int, action: int, level: int, discount: float, charge: float
     ) -> float:
         """Return an action's value from its successors' at the level below (eq 4)."""
-        future = self.chance[state, action] * self.worth[level, self.lead[state, action]]
-        link = self.rest[state, action]
+        future = self.facts[state, action, CHANCE] * self.worth[level, self.ways[state, action, 0]]
+        for slot in range(1, self.width):
+            successor = self.ways[state, action, slot]
+            future += self.facts[state, action, CHANCE + slot] * self.worth[level, successor]
+        link = int(self.ways[state, action, self.width])
         while link != END_OF_LIST:
             future += model.probability[link] * self.worth[level, model.target[link]]
             link = model.following[link]
-        return float(
-            self.gain[state, action] - self.time[state, action] * charge + discount * future
-        )
+        now = self.facts[state, action, GAIN] - self.facts[state, action, TIME] * charge
+        return float(now + discount * future)
 
     def sweep(
         self, model: WorldModel, root: int, depth: int, discount: float, charge: float

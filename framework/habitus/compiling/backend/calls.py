@@ -91,6 +91,25 @@ def remember_states() -> None:
             _states[function] = fingerprint(function)
 
 
+_REASONS = {
+    "«(.*?)»": "{}",
+    r"Unknown attribute '(\w+)'": "`.{}` is not compiled for this kind of value",
+    r"Use of unsupported NumPy function '([\w.]+)'": "`{}` is not compiled",
+    r"Untyped global name '(\w+)'": "`{}` is not a number, an array or a plain function",
+    r"BoundFunction\(.*?[.'](\w+)'?\)? for": "`.{}` is not compiled with these arguments",
+    r"Function\(<(?:function|ufunc|class) '?([\w.]+)": "`{}` is not compiled with these arguments",
+    r"Cannot unify .* for '([a-zA-Z]\w*)": "`{}` holds different kinds of value",
+}
+
+
+def _reason(message: str) -> str:
+    """Say in a few words what Numba says at length."""
+    for pattern, words in _REASONS.items():
+        if found := re.search(pattern, message):
+            return f" ({words.format(found[1])})"
+    return ""
+
+
 def _explain(function: FunctionType, error: Exception) -> NotCompilableError:
     code, place = function.__code__, getattr(error, "loc", None)
     line = code.co_firstlineno
@@ -99,11 +118,10 @@ def _explain(function: FunctionType, error: Exception) -> NotCompilableError:
     elif found := re.search(re.escape(code.co_filename) + r'"?,? \(?(?:line )?(\d+)', str(error)):
         line = int(found[1])
     text = linecache.getline(code.co_filename, line).strip()
-    reason = re.search("«(.*?)»", str(error))
     return NotCompilableError(
         f"{code.co_filename}, line {line}"
         + (f": `{text}`" if text else f", in {function.__name__}")
-        + (f" ({reason[1]})" if reason else "")
+        + _reason(str(error))
     )
 
 
