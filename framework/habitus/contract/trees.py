@@ -155,7 +155,8 @@ def check_hooks(cls: type[Plugin]) -> None:
     if place := foreign_randomness([m for m in methods if inspect.isfunction(m)]):
         raise InputError(
             f"{place}: these random numbers would ignore the seed. Draw from the subject's "
-            "stream: self.random.uniform(), .normal(), .integer(n), .exponential(), .beta() or .gamma()"
+            "stream: self.random.uniform(), .normal(), "
+            ".integer(n), .exponential(), .beta() or .gamma()"
         )
 
 
