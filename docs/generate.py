@@ -20,6 +20,7 @@ SECTIONS = {
     "A transition": spec.TransitionSpec,
     "A state": spec.StateSpec,
     "A phase": schema.PhaseSpec,
+    "A yoked phase's partner": schema.Partner,
     "An entry of `set`": schema.Setting,
     "A measure": schema.Binned,
     "A bin": schema.Bin,

@@ -283,8 +283,8 @@ def test_the_disk_cache_follows_the_code_and_survives_races_and_damage(tmp_path)
     racing = [start(tmp_path) for _ in range(2)]
     assert [said(process)[-3:] for process in racing] == ["111", "111"]
     assert said(start(tmp_path)) == "111"
-    (file,) = Path(tmp_path).iterdir()
-    file.write_bytes(file.read_bytes()[:-9] + b"123456789")
+    for file in Path(tmp_path).iterdir():
+        file.write_bytes(file.read_bytes()[:-9] + b"123456789")
     assert said(start(tmp_path)) == "compiled 111"
     assert said(start(tmp_path, constant=2)) == "compiled 112"
     assert said(start(tmp_path, helper=20)) == "compiled 121"

@@ -136,3 +136,18 @@ def test_a_tick_advances_each_subject_at_its_own_pace():
         assert agent.steps == np.ceil(20 / (1 + agent.controller.latency))
     model.run_model()
     assert model.agents.get("steps") == [50] * 5
+
+
+def test_a_yoked_subject_gets_its_partners_outcomes_at_the_same_times():
+    phases = {
+        "earning": {"seconds": 60},
+        "yoked": {"seconds": 70, "yoked_to": "master", "set": {"latency": 1.5}},
+    }
+    groups = {"control": ["yoked"], "master": ["earning"]}
+    events = both_ways(scenario(Coin(), phases=phases, groups=groups), block_size=2).events
+    for _, pair in events.groupby("subject"):
+        master, control = (pair[pair["group"] == name] for name in ("master", "control"))
+        earned = master["time"][master["amount"] > 0] + 1
+        assert len(earned) > 10
+        expected = [(earned <= end).sum() for end in control["time"] + 2.5]
+        assert list(control["amount"].cumsum()) == expected

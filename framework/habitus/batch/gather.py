@@ -107,7 +107,9 @@ class Gatherer:
 
     def _window(self, architecture: str, side: Side) -> tuple[str, np.ndarray]:
         share = self.shares[side.architecture or architecture, side.group or ""]
-        return side.group or "", np.concatenate(share.single[Stretch.of(side)])
+        # A yoked subject and its partner share their luck, so they count as a pair.
+        partners = (to[0] for at, to in self.scenario.partners.items() if at[0] == side.group)
+        return next(partners, side.group or ""), np.concatenate(share.single[Stretch.of(side)])
 
     def claims(self) -> pd.DataFrame:
         """Return the rows of `claims.csv`."""

@@ -78,7 +78,7 @@ class Block(Shared):
                     self.settings.on_entry(subject, row)
                     if subject.leg == 0:
                         subject.begin()
-                    subject.enter(leg)
+                    subject.enter(leg, row)
                     self.stamp(row, leg, 0)
                 if subject.clock >= until:
                     break

@@ -14,7 +14,7 @@ from habitus.contract.plugin import walk
 from habitus.engine.assembly import assemble, find_signal
 from habitus.engine.block import Block
 from habitus.engine.loops import Loop, Mode
-from habitus.engine.subject import STATIC, Leg, Subject
+from habitus.engine.subject import STATIC, Leg, Subject, Yoke
 from habitus.engine.variation import Variation
 from habitus.errors import InputError, KeyPath, dotted
 from habitus.limits import check_memory
@@ -59,7 +59,8 @@ class Group:
             dynamic = next((i for i, p in enumerate(self.dynamics) if p is task.plugin), STATIC)
             start, (unit, length) = self.true.names["state"][phase.start or ""], phase.stop
             stop = STOPS.index(unit), float(length)
-            legs.append(Leg(told, self.tables[task], dynamic, start, *stop, phase.extinction))
+            withheld = phase.extinction or phase.yoked_to is not None
+            legs.append(Leg(told, self.tables[task], dynamic, start, *stop, withheld))
         return legs
 
 
@@ -79,6 +80,7 @@ class Cohort:
     Attributes:
         signals: The names of the numbers that events carry.
         lacks: For each signal that this architecture does not have, why.
+        partners: For each yoked phase, the cohort and the phase that it is yoked to.
         subject_bytes: About how much memory one subject takes.
     """
 
@@ -109,6 +111,14 @@ class Cohort:
                 self._signal_paths[column] = ("controller", *self.signal_path(text))
             except InputError as error:
                 self.lacks[text] = error
+        self.partners = {
+            number: (
+                Cohort(scenario, architecture, Group(scenario, partner[0]), mode),
+                list(scenario.groups[partner[0]]).index(partner[1]),
+            )
+            for number, label in enumerate(group.labels)
+            if (partner := scenario.partners.get((group.name, label)))
+        }
         self.subject_bytes = footprint(sample) + footprint(self._dynamics()) + 1024
 
     def _controller(self, own: np.ndarray) -> tuple[Controller, set[KeyPath]]:
@@ -117,7 +127,7 @@ class Cohort:
     def _dynamics(self) -> list[Any]:
         return [assemble(plugin, self.group.true, {})[0] for plugin in self.group.dynamics]
 
-    def block(self, subjects: np.ndarray, capacity: int) -> Block:
+    def block(self, subjects: np.ndarray, capacity: int, yokes: dict[int, Yoke]) -> Block:
         """Build these subjects, and a buffer for `capacity` events."""
         group, journal = self.group, Journal()
         own, values = self.variation.table(subjects)
@@ -126,6 +136,8 @@ class Cohort:
             return Subject(self._controller(own[row])[0], self._dynamics(), group.seen, journal)
 
         legs = group.legs(self._knows)
+        for number, yoke in yokes.items():
+            legs[number].yoke = yoke
         room = 4 * max(1, -(-len(self.signals) // 4))  # so that one more signal rarely recompiles
         return Block(
             subjects=Pool(subject, len(subjects), self._alike),

@@ -12,6 +12,7 @@ from habitus.contract.stream import keyed_words
 from habitus.engine.block import LIMIT, ROW, STAMPED
 from habitus.engine.cohort import Cohort
 from habitus.engine.subject import Subject
+from habitus.engine.yoking import Deliveries
 from habitus.errors import RunError, users_line
 
 # Events between returns to Python: a millisecond or so of work, in a buffer that stays in cache.
@@ -42,12 +43,17 @@ class Population:
     ) -> None:
         self.cohort, self.listeners = cohort, listeners
         self.subjects = np.asarray(subjects)
+        self._yokes = {}
+        for number, (partners, phase) in cohort.partners.items():
+            deliveries = Deliveries(phase)
+            Population(partners, subjects, [deliveries]).advance()
+            self._yokes[number] = deliveries.yoke()
         self._start(in_python=False)
 
     def _start(self, in_python: bool) -> None:
         cohort = self.cohort
         compiled = cohort.stepping.is_compiled and not in_python
-        self.block = block = cohort.block(self.subjects, CAPACITY[compiled])
+        self.block = block = cohort.block(self.subjects, CAPACITY[compiled], self._yokes)
         try:
             self._bound = cohort.stepping.bind(block) if compiled else None
             self.is_compiled = self._bound is not None

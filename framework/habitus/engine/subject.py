@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from habitus.compiling import Shared
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller, Task
@@ -19,6 +21,18 @@ STUCK = f"the phase has come no nearer to its end in {PATIENCE:,} steps"
 
 
 @dataclass(eq=False)
+class Yoke(Shared):
+    """What each subject's partner earned, and when. Row r has `first[r]` up to `first[r + 1]`."""
+
+    first: np.ndarray
+    time: np.ndarray
+    amounts: np.ndarray
+
+
+NOT_YOKED = Yoke(np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0)))
+
+
+@dataclass(eq=False)
 class Leg(Shared):
     """One phase of one group, as the engine reads it.
 
@@ -29,7 +43,8 @@ class Leg(Shared):
         start: The true state that it starts in.
         unit: What it counts: `STEPS`, `TRIALS`, `SECONDS` or `REWARDS`.
         length: How far it counts.
-        extinction: Whether outcomes are withheld.
+        extinction: Whether the task's own outcomes are withheld.
+        yoke: The outcomes that come in their place.
     """
 
     phase: Phase
@@ -39,6 +54,7 @@ class Leg(Shared):
     unit: int
     length: float
     extinction: bool
+    yoke: Yoke = NOT_YOKED
 
 
 class Subject:
@@ -73,14 +89,18 @@ class Subject:
         self.rewards = 0
         self.progress = 0.0
         self.idle = 0
+        self.owed = self.last_owed = 0  # positions in the yoke
 
     def begin(self) -> None:
         """Start a life."""
         for plugin in self.plugins:
             plugin.reset()
 
-    def enter(self, leg: Leg) -> None:
+    def enter(self, leg: Leg, row: int) -> None:
         """Start a phase."""
+        self.owed = self.last_owed = 0
+        if len(leg.yoke.first) > 0:
+            self.owed, self.last_owed = leg.yoke.first[row], leg.yoke.first[row + 1]
         self.entered = True
         self.state = leg.start
         self.steps = self.trials = self.rewards = self.idle = 0
@@ -100,6 +120,12 @@ class Subject:
         scale = 0.0 if leg.extinction else self.move.scale
         for outcome in range(len(step.outcomes)):
             step.outcomes[outcome] = scale * task.amounts[edge, outcome] + 0.0  # never -0.0
+        while (
+            self.owed < self.last_owed and leg.yoke.time[self.owed] <= self.seconds + step.duration
+        ):
+            for outcome in range(len(step.outcomes)):
+                step.outcomes[outcome] += leg.yoke.amounts[self.owed, outcome]
+            self.owed += 1
 
         event.phase, event.step, event.trial = leg.phase.number, self.steps, self.trials
         event.time, event.latency, event.habit = self.seconds, latency, choice.habit

@@ -111,6 +111,23 @@ def _check_setting(scenario: Scenario, architecture: str, path: str, value: obje
         target.declaration.check(value)
 
 
+def partners(scenario: Scenario) -> dict[tuple[str, str], tuple[str, str]]:
+    """Return, for each yoked phase of each group, the group and phase that it follows."""
+    found: dict[tuple[str, str], tuple[str, str]] = {}
+    for group, labelled in scenario.groups.items():
+        for position, (label, phase) in enumerate(labelled.items()):
+            if phase.yoked_to is None:
+                continue
+            with scenario.at("phases", scenario.spec.groups[group][position], "yoked_to"):
+                other = pick("group", phase.yoked_to.group, scenario.groups)
+                theirs = scenario.groups[other]
+                if any(each.yoked_to for each in theirs.values()):
+                    raise InputError(f"the group '{other}' is yoked itself, so none can follow it")
+                name = phase.yoked_to.phase or next(iter(list(theirs)[position:]), None)
+                found[group, label] = other, pick(f"phase of '{other}'", name, theirs)
+    return found
+
+
 def measures(scenario: Scenario) -> None:
     """Check the names that plugins are given, and that measures' bins can be counted."""
     edges = [edge for task in scenario.tasks.values() for edge in task.spec.transitions]

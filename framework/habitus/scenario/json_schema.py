@@ -8,7 +8,12 @@ from habitus.scenario.schema import ScenarioSpec
 from habitus.tasks.spec import TaskSpec
 
 _NAME = {"type": ["string", "number", "boolean"]}
-_SHORT_FORMS = {"Side": {"type": "number"}, "Setting": {}, "StateSpec": {"type": "null"}}
+_SHORT_FORMS = {
+    "Partner": _NAME,
+    "Side": {"type": "number"},
+    "Setting": {},
+    "StateSpec": {"type": "null"},
+}
 
 
 def _loosen(node: Any) -> Any:

@@ -94,6 +94,7 @@ class Scenario:
         self.outcomes = checks.outcomes(self)
         checks.phases(self)
         self.groups = self._build_groups()
+        self.partners = checks.partners(self)
         checks.measures(self)
         self.claims = checks.claims(self)
 

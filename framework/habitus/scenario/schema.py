@@ -43,6 +43,13 @@ def _setting(given: Any) -> Any:
     return given if is_full else {"value": given}
 
 
+class Partner(Section):
+    """The phase of another group that a phase is yoked to."""
+
+    group: Name = Field(description="The group. A bare name means this.")
+    phase: Name | None = Field(None, description="By default, the phase at the same position.")
+
+
 class PhaseSpec(Section):
     """A task, a stopping rule, and what happens on entry."""
 
@@ -55,6 +62,9 @@ class PhaseSpec(Section):
     revalue: dict[Name, float] = Field({}, description="New utilities, which last from here on.")
     extinction: bool = Field(False, description="Withhold every outcome.")
     learning: bool = Field(True, description="False makes the phase a probe: nothing is learned.")
+    yoked_to: Annotated[Partner, _short_for("group")] | None = Field(
+        None, description="Deliver what this group's subjects earned, when they earned it."
+    )
     set: dict[Name, Annotated[Setting, BeforeValidator(_setting)]] = Field(
         {}, description="Parameters to change for this phase, by path within the architecture."
     )
@@ -69,6 +79,8 @@ class PhaseSpec(Section):
     def _can_stop(self) -> Self:
         if self.stop[0] == "rewards" and self.extinction:
             raise InputError("a phase in extinction delivers no rewards to count", ["rewards"])
+        if self.yoked_to and (self.rewards or self.extinction):
+            raise InputError("a yoked phase cannot count rewards or be in extinction", ["yoked_to"])
         return self
 
 
