@@ -49,6 +49,9 @@ class Array:
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
 
+    def __repr__(self) -> str:
+        return f"Array({self.dtype}, {len(self.shape)})"
+
 
 @dataclass(frozen=True)
 class Buffer:
@@ -107,17 +110,32 @@ Field = Number | Array | Buffer | Nested | Link | Members | Many | Constant | Op
 
 @dataclass(frozen=True, repr=False)
 class Layout:
-    """A class, and the place and type of each attribute of one of its objects."""
+    """A class, and the place and type of each attribute of one of its objects.
+
+    Its `digest` follows the code and the types, but not the sizes. Within one tree, objects that
+    differ only in size still get different digests.
+    """
 
     cls: type
     fields: dict[str, Field]
     dtype: np.dtype[Any]
     digest: str
 
-    def offset(self, name: str) -> int:
-        """Return the attribute's distance in bytes from the start of the object."""
-        assert self.dtype.fields is not None
-        return self.dtype.fields[name][1]
+    def sizes(self) -> dict[str, int]:
+        """Return every size and offset here and below, by the name that compiled code uses."""
+        found = {f"{self}": self.dtype.itemsize}
+        for name, place in (self.dtype.fields or {}).items():
+            field = self.fields[name]
+            found[self.symbol(name)] = place[1]
+            if isinstance(field, Array):
+                found |= {self.symbol(name, axis): size for axis, size in enumerate(field.shape)}
+            elif isinstance(field, Nested | Link | Members | Many):
+                found |= field.layout.sizes()
+        return found
+
+    def symbol(self, name: str, axis: int | None = None) -> str:
+        """Name an attribute's offset from the start of the object, or the length of an axis."""
+        return f"{self}.{list(self.fields).index(name)}" + ("" if axis is None else f".{axis}")
 
     def __repr__(self) -> str:
         return self.digest
@@ -164,8 +182,10 @@ def _storage(field: Field) -> np.dtype[Any] | None:
 
 
 class _Surveyor:
-    def __init__(self, widened: Widened, code: dict[type, str]) -> None:
-        self.widened, self.code = widened, code
+    def __init__(
+        self, widened: Widened, code: dict[type, str], forms: dict[str, list[object]]
+    ) -> None:
+        self.widened, self.code, self.forms = widened, code, forms
         self.placed: dict[int, Layout | None] = {}
         self.owners: set[int] = set()
 
@@ -177,7 +197,11 @@ class _Surveyor:
         dtype = np.dtype([(name, kind) for name, kind in stored if kind is not None], align=True)
         if cls not in self.code:
             self.code[cls] = fingerprint(cls)
-        digest = hashlib.sha256(repr((self.code[cls], fields)).encode()).hexdigest()[:24]
+        form = hashlib.sha256(repr((self.code[cls], fields)).encode()).hexdigest()
+        shapes = [field.shape for field in fields.values() if isinstance(field, Array)]
+        if shapes not in (known := self.forms.setdefault(form, [])):
+            known.append(shapes)
+        digest = hashlib.sha256(f"{form} {known.index(shapes)}".encode()).hexdigest()[:24]
         self.placed[id(thing)] = layout = Layout(cls, fields, dtype, digest)
         return layout
 
@@ -192,7 +216,7 @@ class _Surveyor:
         if type(value) is np.ndarray:
             return self.array(value, shared=isinstance(owner, Shared))
         if isinstance(value, Repeated):
-            return Many(_Surveyor(self.widened, self.code).layout(value.sample()))
+            return Many(_Surveyor(self.widened, self.code, self.forms).layout(value.sample()))
         if isinstance(value, list | tuple) and value and all(map(_is_object, value)):
             return Members(self.layout(value))
         if not _is_object(value):
@@ -216,7 +240,7 @@ class _Surveyor:
 
 def describe(thing: object, widened: Widened, code: dict[type, str]) -> Layout:
     """Lay out an object and all that it holds. `code` keeps the classes' fingerprints."""
-    return _Surveyor(widened, code).layout(thing)
+    return _Surveyor(widened, code, {}).layout(thing)
 
 
 def footprint(thing: object, seen: set[int] | None = None) -> int:

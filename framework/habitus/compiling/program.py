@@ -10,7 +10,6 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -18,28 +17,13 @@ from typing import Any
 import llvmlite.binding as llvm
 import platformdirs
 
-from habitus.compiling.layout import NotCompilableError, Widened, describe
+from habitus.compiling.layout import Widened, describe
+from habitus.compiling.linking import Code, load, specialise
 from habitus.compiling.pool import Packer
-
-# Numba's calling convention: a status comes back, and the result and exception go through pointers.
-_SIGNATURE = ctypes.CFUNCTYPE(
-    ctypes.c_int32, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64, ctypes.c_double
-)
 
 
 class CompiledCodeError(Exception):
     """Compiled code raised an exception. Running the same step in Python tells which, and where."""
-
-
-@dataclass(frozen=True)
-class MachineCode:
-    """What the compiler makes and the cache keeps."""
-
-    object_file: bytes
-    entry: str
-    needs: tuple[str, ...]
-    widened: Widened
-    relocatable: bool
 
 
 def cache_folder() -> Path:
@@ -58,7 +42,7 @@ def _toolchain() -> bytes:
     return repr((sys.version, versions, machine, features, options, sources)).encode()
 
 
-def _read(path: Path) -> MachineCode | None:
+def _read(path: Path) -> Code | None:
     try:
         content = path.read_bytes()
     except OSError:
@@ -68,7 +52,7 @@ def _read(path: Path) -> MachineCode | None:
     return pickle.loads(payload) if intact else None
 
 
-def _write(path: Path, code: MachineCode) -> None:
+def _write(path: Path, code: Code) -> None:
     payload = pickle.dumps(code)
     draft = path.with_suffix(f".{uuid.uuid4().hex}")
     with contextlib.suppress(OSError):  # without a cache, the next run compiles again
@@ -77,21 +61,15 @@ def _write(path: Path, code: MachineCode) -> None:
         draft.replace(path)
 
 
-def _link(code: MachineCode) -> tuple[Any, object]:
-    """Make machine code callable. The second result must outlive the first."""
-    llvm.initialize_native_target()
-    llvm.initialize_native_asmprinter()
-    machine = llvm.Target.from_default_triple().create_target_machine()
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
-    if not all(map(llvm.address_of_symbol, code.needs)):
-        from habitus.compiling.backend import start_runtime
-
-        start_runtime()
-    if missing := [name for name in code.needs if not llvm.address_of_symbol(name)]:
-        raise NotCompilableError(f"the compiled code needs `{missing[0]}`, which is not loaded")
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
-    engine.finalize_object()
-    return _SIGNATURE(engine.get_function_address(code.entry)), engine
+def _kept(name: str, make: Callable[[], Code]) -> Code:
+    """Return what the cache holds under a name, or else make it and keep it."""
+    path = cache_folder() / f"{hashlib.sha256(_toolchain() + name.encode()).hexdigest()[:40]}.bin"
+    code = _read(path)
+    if code is None:
+        code = make()
+        if code.is_portable:
+            _write(path, code)
+    return code
 
 
 _lock = threading.Lock()
@@ -104,7 +82,7 @@ class Program:
     Args:
         root: An object whose classes and array sizes the others share.
         method: The method's name.
-        announce: Called before a compile, if the cache has no answer.
+        announce: Called before the classes are compiled. New sizes alone take only a moment.
         wraps: Whether a computed negative index counts from the end. Otherwise it is an error.
 
     Raises:
@@ -116,21 +94,22 @@ class Program:
     ) -> None:
         classes: dict[type, str] = {}
         self.layout = describe(root, {}, classes)
-        key = hashlib.sha256(_toolchain() + f"{self.layout} {method} {wraps}".encode()).hexdigest()[
-            :40
-        ]
+        key = f"{self.layout} {method} {wraps} {self.layout.sizes()}"
+
+        def translate() -> Code:
+            announce()
+            from habitus.compiling.backend import build
+
+            return build(root, method, wraps)
+
+        def make() -> Code:
+            general = _kept(f"{self.layout} {method} {wraps}", translate)
+            return specialise(general, describe(root, general.widened, classes).sizes())
+
         with _lock:
             if key not in _loaded:
-                path = cache_folder() / f"{key}.bin"
-                code = _read(path)
-                if code is None:
-                    announce()
-                    from habitus.compiling.backend import build
-
-                    code = build(root, method, wraps)
-                    if code.relocatable:
-                        _write(path, code)
-                _loaded[key] = (code.widened, *_link(code))
+                code = _kept(key, make)
+                _loaded[key] = (code.widened, *load(code))
         widened, self._function, _ = _loaded[key]
         if widened:
             self.layout = describe(root, widened, classes)

@@ -61,7 +61,8 @@ class _Lower(IndexingLower):
         kind = numpy_support.from_dtype(field.dtype)
         value = self.context.cast(self.builder, self.loadvar(statement.value.name), given, kind)
         stored = self.context.get_data_type(kind)
-        pointer = objects.place(self.builder, data, layout.offset(statement.attr), stored)
+        offset = objects.size(self.builder, layout.symbol(statement.attr))
+        pointer = objects.place(self.builder, data, offset, stored)
         objects.store(
             self.context, self.builder, kind, value, pointer, f"{layout}.{statement.attr}"
         )
@@ -79,9 +80,11 @@ class _Lower(IndexingLower):
             raise refusal(f"another name refers to the same array; write `{name}[:] = ...`")
         new = arrayobj.make_array(kind)(context, builder, self.loadvar(statement.value.name))
         objects.raise_if(context, builder, cgutils.is_null(builder, new.meminfo))
-        for size, wanted in zip(cgutils.unpack_tuple(builder, new.shape), field.shape, strict=True):
-            objects.raise_if(context, builder, builder.icmp_signed("!=", size, WORD(wanted)))
-        target = objects.place(builder, data, layout.offset(name), new.data.type.pointee)
+        for axis, length in enumerate(cgutils.unpack_tuple(builder, new.shape)):
+            wanted = objects.size(builder, layout.symbol(name, axis))
+            objects.raise_if(context, builder, builder.icmp_signed("!=", length, wanted))
+        offset = objects.size(builder, layout.symbol(name))
+        target = objects.place(builder, data, offset, new.data.type.pointee)
         cgutils.raw_memcpy(builder, target, new.data, new.nitems, field.dtype.itemsize)
 
     def _views(self, variable: Any, attribute: str, depth: int = 8) -> bool:

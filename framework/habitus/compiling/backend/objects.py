@@ -100,6 +100,13 @@ def point(builder: Any, data: Any, layout: Layout) -> Any:
     return cgutils.make_anonymous_struct(builder, [data, _tag(layout)])
 
 
+def size(builder: Any, symbol: str) -> Any:
+    """Return an offset or a length. It becomes a constant when the code is specialised."""
+    if symbol not in builder.module.globals:
+        ir.GlobalVariable(builder.module, WORD, symbol).global_constant = True
+    return builder.load(builder.module.globals[symbol])
+
+
 def place(builder: Any, data: Any, offset: Any, kind: Any) -> Any:
     """Return a typed pointer to a place inside a record."""
     distance = WORD(offset) if isinstance(offset, int) else offset
@@ -200,7 +207,7 @@ def load_field(context: Any, builder: Any, layout: Layout, name: str, field: Any
     kind = field_type(context.typing_context, layout, name, field)
     if isinstance(field, kinds.Constant):
         return context.get_constant_generic(builder, kind, field.value)
-    offset = layout.offset(name)
+    offset = size(builder, layout.symbol(name))
     start = place(builder, data, offset, ir.IntType(8))
 
     def word(position: int) -> Any:
@@ -213,11 +220,12 @@ def load_field(context: Any, builder: Any, layout: Layout, name: str, field: Any
             pointer = place(builder, start, 0, context.get_data_type(kind))
             return load(context, builder, kind, pointer, f"{layout}.{name}")
         case kinds.Array(dtype, shape):
-            return _array(context, builder, kind, start, [WORD(n) for n in shape], dtype.itemsize)
+            lengths = [size(builder, layout.symbol(name, axis)) for axis in range(len(shape))]
+            return _array(context, builder, kind, start, lengths, dtype.itemsize)
         case kinds.Buffer(dtype, dimensions):
             sizes = [word(1 + axis) for axis in range(dimensions)]
-            for size in sizes:
-                builder.assume(builder.icmp_signed(">=", size, WORD(0)))
+            for length in sizes:
+                builder.assume(builder.icmp_signed(">=", length, WORD(0)))
             elsewhere = builder.inttoptr(word(0), BYTES)
             return _array(context, builder, kind, elsewhere, sizes, dtype.itemsize)
         case kinds.Nested(inner):
@@ -231,14 +239,14 @@ def load_field(context: Any, builder: Any, layout: Layout, name: str, field: Any
     return cgutils.make_anonymous_struct(builder, [builder.inttoptr(word(0), BYTES), word(1)])
 
 
-def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], size: int) -> Any:
+def _array(context: Any, builder: Any, kind: Any, data: Any, shape: list[Any], item: int) -> Any:
     """View memory as an array. It has no owner, so reference counting drops out."""
-    strides = [WORD(size)]
+    strides = [WORD(item)]
     for length in reversed(shape[1:]):
         strides.insert(0, builder.mul(strides[0], length))
     array = arrayobj.make_array(kind)(context, builder)
     items = builder.bitcast(data, array.data.type)
-    arrayobj.populate_array(array, items, shape, strides, WORD(size), meminfo=None)
+    arrayobj.populate_array(array, items, shape, strides, WORD(item), meminfo=None)
     return array._getvalue()
 
 
@@ -283,7 +291,7 @@ def _row(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     raise_if(
         context, builder, builder.icmp_unsigned(">=", position, builder.extract_value(rows, 1))
     )
-    distance = builder.mul(position, WORD(layout.dtype.itemsize))
+    distance = builder.mul(position, size(builder, f"{layout}"))
     return point(builder, builder.gep(builder.extract_value(rows, 0), [distance]), layout)
 
 

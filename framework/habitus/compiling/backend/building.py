@@ -1,17 +1,16 @@
-"""Turn a method and all that it calls into one object file."""
+"""Turn a method and all that it calls into one module of LLVM code."""
 
 import warnings
 from typing import Any
 
-import llvmlite.binding as llvm
 from numba.core import errors, types
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.runtime import rtsys
 
 from habitus.compiling.backend import calls, objects
 from habitus.compiling.backend.indexing import IndexingLower
-from habitus.compiling.layout import Layout, describe
-from habitus.compiling.program import MachineCode
+from habitus.compiling.layout import Layout, Widened, describe
+from habitus.compiling.linking import Code, hide_all_but, run_passes
 
 _CLEANUP = (
     *("global_dead_code_eliminate", "sroa", "instruction_combine", "simplify_cfg"),
@@ -34,7 +33,7 @@ def _compile_entry(layout: Layout, method: str) -> Any:
     return calls.compile_function(entry, (types.int64, types.float64), types.int64)
 
 
-def build(root: object, method: str, wraps: bool) -> MachineCode:
+def build(root: object, method: str, wraps: bool) -> Code:
     """Compile a method of `root`. A number that starts whole and gets fractions becomes a float."""
     widened: dict[tuple[str, str], str] = {}
     with global_compiler_lock, warnings.catch_warnings():
@@ -53,32 +52,14 @@ def build(root: object, method: str, wraps: bool) -> MachineCode:
                     widened[cls, name] = dtype
         finally:
             calls.remember_states()
-        return _optimise(result.library, result.fndesc.mangled_name, widened)
+        return _tidy(result.library, result.fndesc.mangled_name, widened)
 
 
-def _optimise(library: Any, entry: str, widened: dict[tuple[str, str], str]) -> MachineCode:
+def _tidy(library: Any, entry: str, widened: Widened) -> Code:
+    """Link the functions, and drop the reference counts that would hide what they do."""
     library.finalize()
     module = library._final_module
-    # With one public symbol, LLVM may inline and drop the rest, and no two programs' names clash.
-    for symbol in (*module.functions, *module.global_variables):
-        if not symbol.is_declaration and symbol.name != entry and "llvm." not in symbol.name:
-            symbol.linkage = llvm.Linkage.internal
-    relocatable = not any("numba.dynamic.globals" in v.name for v in module.global_variables)
-    machine = library._codegen._tm
-    tuning = llvm.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = False  # most loops are over two or three actions
-    # Reference counts hide what code does, so those that cancel go before the real optimising.
-    cleanup = llvm.create_new_module_pass_manager()
-    for name in _CLEANUP:
-        getattr(cleanup, f"add_{name}_pass")()
-    cleanup.run(module, llvm.create_pass_builder(machine, tuning))
-    builder = llvm.create_pass_builder(machine, tuning)
-    full = builder.getModulePassManager()
-    full.add_refprune_pass()
-    full.run(module, builder)
-    needs = tuple(
-        symbol.name
-        for symbol in (*module.functions, *module.global_variables)
-        if symbol.is_declaration and not symbol.name.startswith("llvm.")
-    )
-    return MachineCode(machine.emit_object(module), entry, needs, widened, relocatable)
+    is_portable = not any("numba.dynamic.globals" in v.name for v in module.global_variables)
+    hide_all_but(entry, module)
+    run_passes(module, _CLEANUP, full=False)
+    return Code(module.as_bitcode(), entry, widened, is_portable)
