@@ -10,6 +10,7 @@ from habitus import (
     ChoiceRule,
     Controller,
     Executor,
+    InputError,
     MacroRule,
     Pair,
     Phase,
@@ -20,6 +21,7 @@ from habitus import (
     part,
 )
 from habitus_plugins.choice_rules.softmax import Softmax
+from habitus_plugins.controllers.menu import Menu
 from habitus_plugins.controllers.repertoire import PRIMITIVE, Repertoire, Trail
 from habitus_plugins.executors.open_loop import OpenLoop
 from habitus_plugins.macro_rules.cost_benefit import CostBenefit
@@ -40,6 +42,7 @@ class Hierarchical(Controller):
     shows = ("values",)
     cautions: ClassVar = {
         "too_many": "a macro did not form because there was no room; raise `most_macros`",
+        "too_crowded": "a macro did not form because its action had no slot left; raise `beside`",
         "too_long": "a macro did not form because it was too long; raise `longest_macro`",
     }
 
@@ -57,24 +60,45 @@ class Hierarchical(Controller):
         sizes=True,
         about="At one time. By default, 16 and twice the number of states.",
     )
+    beside: int | None = parameter(
+        None,
+        low=1,
+        high=16,
+        sizes=True,
+        about="Keep each primitive, with up to this many macros beside it (section 5.2).",
+    )
+
+    def validate(self) -> None:
+        """Refuse a planner whose model `Menu` cannot copy."""
+        is_learned = isinstance(self.planner, TreeSearch) and not self.planner.knows_transitions
+        if self.beside is not None and not is_learned:
+            raise InputError("`beside` needs `tree_search` without `knows_transitions`")
 
     def space_for(self, part: str, space: Space) -> Space:
-        """Give the planner and the macro rule one more state for each macro."""
+        """Add a state for each macro. With `beside`, add slots, and room to copy an option."""
+        if part == "executor":
+            return space
         macros = self.most_macros or min(16 + 2 * space.states, MOST_MACROS)
+        if self.beside is not None:
+            slots, copies = space.actions * (1 + self.beside), macros * space.successors
+            space = replace(space, actions=slots, transitions=space.transitions + copies)
         larger = replace(space, states=space.states + macros, macros=macros)
         return larger if part in ("planner", "macro_rule") else space
 
     def setup(self, space: Space) -> None:
         """Start with no macros."""
-        self.repertoire = Repertoire(self.space_for("planner", space), self.longest_macro)
+        slots = self.space_for("choice", space)
+        if self.beside is not None:
+            self.menu = Menu(slots, space.actions)
+        self.repertoire = Repertoire(self.space_for("macro_rule", space), self.longest_macro)
         self.trail = Trail(self.longest_macro)
         self.joined = Pair(self.longest_macro)
-        self.pooled = Step(space)
+        self.pooled = Step(slots)
         self.values = np.zeros(space.actions)
         self.macro = PRIMITIVE  # the option under way
         self.position = 0  # how many of its actions have been taken
         self.first_error = 0.0
-        self.too_many = self.too_long = 0
+        self.too_many = self.too_long = self.too_crowded = 0
 
     def enter_phase(self, phase: Phase) -> None:
         """Drop any running macro. Under a lesion, dissolve them all."""
@@ -83,7 +107,7 @@ class Hierarchical(Controller):
         while book.count > 0 and not self.sequences:
             for macro in range(len(book.length)):
                 if book.length[macro] > 0:
-                    self.dissolve(book.option[book.state[macro], book.actions[macro, 0]])
+                    self.dissolve(book.option[book.state[macro], book.slot[macro]])
 
     def decide(self, choice: Choice) -> None:
         """Carry on with a macro, or else choose an option."""
@@ -92,20 +116,42 @@ class Hierarchical(Controller):
             if self.executor.execute(choice, self.repertoire.actions[self.macro, self.position]):
                 return
             self.abandon()
+        if self.beside is None:
+            self.weigh(choice, self.values)
+        else:
+            self.menu.widen_choice(choice, self.repertoire)
+            self.weigh(self.menu.choice, self.menu.values)
+            for action in range(choice.actions):
+                choice.weight[action] = self.menu.marginal(action)
+                self.values[action] = self.menu.values[action]
+        choice.latency, choice.habit = self.latency, 0.0
+
+    def weigh(self, choice: Choice, values: np.ndarray) -> None:
+        """Give each option a weight from the planner's value."""
         self.planner.prepare(choice)
         for action in range(choice.actions):
             if choice.available[action]:
-                self.values[action] = self.planner.value(choice.state, action)
-        self.choice.weigh(self.values, choice)
-        choice.latency, choice.habit = self.latency, 0.0
+                values[action] = self.planner.value(choice.state, action)
+        self.choice.weigh(values, choice)
 
     def learn(self, step: Step) -> None:
+        """If several options start with the action taken, draw which it was. Then follow it."""
+        if self.beside is None:
+            self.follow(step)
+        else:
+            slot = step.action
+            if self.position == 0:
+                slot = self.menu.draw(step.action, self.random.random())
+            self.menu.widen_step(step, slot, self.repertoire)
+            self.follow(self.menu.step)
+
+    def follow(self, step: Step) -> None:
         """Teach the planner. When an option ends, see whether macros should form or dissolve."""
         book = self.repertoire
         self.choice.learn(step)
         if self.position == 0:
             self.macro = book.option[step.state, step.action]
-        meant = step.action if self.position == 0 else book.actions[self.macro, self.position]
+        meant = step.action if self.macro == PRIMITIVE else book.actions[self.macro, self.position]
         self.trail.add(step.state, meant)  # a lapse must not become part of a longer macro
         self.position += 1
         is_last = self.macro == PRIMITIVE or self.position == book.length[self.macro]
@@ -156,6 +202,11 @@ class Hierarchical(Controller):
         if trail.split > 0:
             pair.state, pair.action, pair.length = trail.states[0], pair.actions[0], trail.length
             pair.next_state, pair.next_action = trail.states[trail.split], pair.actions[trail.split]
+            if self.beside is not None:
+                if trail.previous != PRIMITIVE:
+                    pair.action = book.slot[trail.previous]
+                if self.macro != PRIMITIVE:
+                    pair.next_action = book.slot[self.macro]
             pair.origin = pair.state if trail.previous == PRIMITIVE else book.inside(trail.previous)
             pair.next_is_macro = 0 if self.macro == PRIMITIVE else 1
             pair.is_new = book.partner[pair.key] != book.identity(self.macro)
@@ -188,19 +239,29 @@ class Hierarchical(Controller):
     def join(self, pair: Pair) -> None:
         """Form a macro, if there is room for it."""
         book = self.repertoire
+        slot = pair.action
+        if self.beside is not None:
+            if book.has(pair):
+                return
+            slot = self.menu.vacancy(pair, book)
         if pair.length > book.actions.shape[1]:
             self.too_long += 1
         elif book.count == len(book.length):
             self.too_many += 1
+        elif slot < 0:
+            self.too_crowded += 1
         else:
-            macro = book.add(pair)
-            self.planner.join(pair, book.inside(macro))
+            macro = book.add(pair, slot)
+            if self.beside is None:
+                self.planner.join(pair, book.inside(macro))
+            else:
+                self.menu.join(pair, macro, book, self.planner)  # type: ignore[arg-type]
             self.journal.macro_formed(pair.state, book.actions[macro, : pair.length])
 
     def review(self, state: int) -> None:
         """On reaching a state, dissolve the macros that the rule gives up, outermost first."""
         book = self.repertoire
-        for action in range(len(self.values)):
+        for action in range(book.option.shape[1]):
             while book.option[state, action] != PRIMITIVE:
                 macro = book.option[state, action]
                 book.describe(macro, self.joined)
@@ -209,11 +270,22 @@ class Hierarchical(Controller):
                 self.dissolve(macro)
 
     def dissolve(self, macro: int) -> None:
-        """Go back to the option that a macro replaced."""
+        """Remove a macro, after any that stand beside it and were built on it."""
+        if self.beside is None:
+            self.remove(macro)
+        else:
+            while self.repertoire.length[macro] > 0:
+                self.remove(self.repertoire.outermost(macro))
+
+    def remove(self, macro: int) -> None:
+        """Go back to the options that there were before a macro."""
         book = self.repertoire
         self.journal.macro_dissolved(book.state[macro], book.actions[macro, : book.length[macro]])
-        self.planner.split(book.state[macro], book.actions[macro, 0], book.inside(macro))
+        state, slot = book.state[macro], book.slot[macro]
+        self.planner.split(state, slot, book.inside(macro))
         book.remove(macro)
+        if self.beside is not None:
+            self.menu.clear(state, slot, self.planner)  # type: ignore[arg-type]
         if self.trail.previous == macro:
             self.trail.clear()
 
