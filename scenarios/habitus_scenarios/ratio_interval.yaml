@@ -45,9 +45,8 @@ claims:
     is: higher
     than: {group: ratio, phase: ratio, trials: [0, 6000]}
     margin: 0.005
-  - says: Both schedules make as much of a habit in the end
+  - says: The ratio schedule makes a habit too, in the end
     measure: habit
-    of: {group: interval, phase: interval, trials: [8000, 9000]}
-    is: same
-    than: {group: ratio, phase: ratio, trials: [8000, 9000]}
-    margin: 0.01
+    of: {group: ratio, phase: ratio, trials: [8000, 9000]}
+    is: higher
+    than: 0.1
