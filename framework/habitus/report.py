@@ -110,7 +110,9 @@ def write_report(result: Result, folder: Path) -> None:
         confidence=" or ".join(levels),
         curves=[
             gallery.add(result.plot(name, shown=False), name, name, caption)
-            for name in scenario["measures"]
+            for name in dict.fromkeys(
+                measure["figure"] for measure in scenario["measures"].values()
+            )
         ],
         macros=_commonest_macros(result.macros),
         graphs=list(_graphs(result, gallery)),

@@ -29,11 +29,11 @@ groups:
 # `cost` is C(S0, B0, B1). In the author's version B0 is followed by `collect`, so it stays at -2.
 # B1 and B3 join the buttons before them first. B2 is habitual once the two halves join.
 measures:
-  cost: {use: signal, path: "macro_rule.cost[S0, B0, B1, 0]", bin: 1000}
-  benefit: {use: signal, path: macro_rule.benefit, bin: 1000}
-  chunked_B1: {use: habit_share, action: B1, bin: 1000}
-  chunked_B2: {use: habit_share, action: B2, bin: 1000}
-  chunked_B3: {use: habit_share, action: B3, bin: 1000}
+  cost: {use: signal, path: "macro_rule.cost[S0, B0, B1, 0]", bin: 1000, figure: trade_off}
+  benefit: {use: signal, path: macro_rule.benefit, bin: 1000, figure: trade_off}
+  chunked_B1: {use: habit_share, action: B1, bin: 1000, figure: share_in_macros}
+  chunked_B2: {use: habit_share, action: B2, bin: 1000, figure: share_in_macros}
+  chunked_B3: {use: habit_share, action: B3, bin: 1000, figure: share_in_macros}
   latency: {use: latency, bin: 1000}
 
 # Random trials control for practice. In the author's version `collect` becomes fast in any order
@@ -54,12 +54,12 @@ claims:
   # C is negative, so the benefit is the larger when their ratio is below -1.
   - says: In sequential trials the benefit comes to exceed the cost
     measure: benefit
-    of: {group: sequential, steps: [-5000, null], over: {measure: cost, steps: [-5000, null]}}
+    of: {group: sequential, steps: [-5000, null], over: {measure: cost}}
     is: lower
     than: -1
   - says: In random trials it does not
     measure: benefit
-    of: {group: random, steps: [-5000, null], over: {measure: cost, steps: [-5000, null]}}
+    of: {group: random, steps: [-5000, null], over: {measure: cost}}
     is: higher
     than: -1
   - says: Pairs of buttons form before the whole sequence

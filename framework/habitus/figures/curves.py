@@ -34,8 +34,8 @@ def _with_turn(rows: pd.DataFrame) -> pd.DataFrame:
 
 def _title(rows: pd.DataFrame) -> str:
     phases = _names(rows, "phase")
-    text = " / ".join(phases[:3]) + (" / …" if len(phases) > 3 else "")
-    return text if len(text) < 32 else text.replace(" / ", " /\n")
+    text = " / ".join(phases[:2]) + (" / …" if len(phases) > 2 else "")
+    return text if len(text) < 32 else text.replace(" / ", " /\n", 1)
 
 
 def _curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> None:
@@ -92,10 +92,14 @@ def plot(
     or with `ax`, the architectures share their panels.
     """
     rows = _with_turn(rows)
-    several = [column for column in ("architecture", "group") if rows[column].nunique() > 1]
-    by_row = ax is None and len(several) == 2
-    keys = ["group"] if by_row else several or ["group"]
-    rows["series"] = rows[keys[0]] if len(keys) == 1 else rows[keys[0]] + ", " + rows[keys[1]]
+    has_data = rows.groupby(["group", "phase", "measure"])["n"].transform("sum") > 0
+    rows = rows[has_data].copy() if has_data.any() else rows
+    several = [name for name in ("architecture", "group", "measure") if rows[name].nunique() > 1]
+    by_row = several[0] if ax is None and len(several) > 1 else None
+    keys = several[bool(by_row) :] or ["group"]
+    rows["series"] = (
+        rows[keys[0]].str.cat([rows[key] for key in keys[1:]], ", ") if keys[1:] else rows[keys[0]]
+    )
     series = _names(rows, "series")
     handles = [Line2D([], [], **(_look if bins else _dot)(i)) for i in range(len(series))]
     unit, width = next(iter(bins.items())) if bins else ("steps", 0.0)
@@ -110,26 +114,27 @@ def plot(
             style.legend(ax, handles, series)
         return style.figure_of(ax)
 
-    bands = [band for _, band in rows.groupby("architecture", sort=False)] if by_row else [rows]
-    turns = rows["turn"].nunique()
-    columns = turns if bins and turns <= 5 else 1
+    bands = [band for _, band in rows.groupby(by_row, sort=False)] if by_row else [rows]
+    turns = sorted(rows["turn"].unique())
+    columns = len(turns) if bins and len(turns) <= 5 else 1
     figure = style.new_figure(max(6.5, 2.4 * columns + 2.2), 2.5 * len(bands) + 0.9, shown)
     grid = figure.subplots(len(bands), columns, sharey=True, sharex="col", squeeze=False)
     for axes, band in zip(grid, bands, strict=True):
         if not bins:
             _points(axes[0], band, series)
-        elif columns < turns:
+        elif columns < len(turns):
             _end_to_end(axes[0], band, series, unit, width)
         else:
-            for panel_ax, (_, panel) in zip(axes, band.groupby("turn"), strict=True):
+            for panel_ax, turn in zip(axes, turns, strict=True):
+                panel, column = band[band["turn"] == turn], rows[rows["turn"] == turn]
                 for name, line in panel.groupby("series", sort=False):
                     _curve(panel_ax, line, width / 2, _look(series.index(str(name))))
                 panel_ax.set_xlabel(f"{_AXIS[unit]} in the phase")
-                panel_ax.set_xlim(0, panel["bin"].max() + width)
+                panel_ax.set_xlim(0, column["bin"].max() + width)
                 panel_ax.locator_params(axis="x", nbins=5)
                 if band is bands[0]:
-                    panel_ax.set_title(_title(panel), fontsize=10, **AS_TYPED)
-        heading = f"{band['architecture'].iloc[0]}\n" if by_row else ""
+                    panel_ax.set_title(_title(column), fontsize=10, **AS_TYPED)
+        heading = f"{band[by_row].iloc[0]}\n" if by_row else ""
         axes[0].set_ylabel(heading + label, fontsize=9.5, **AS_TYPED)
     for panel_ax in grid.flat:
         style.tidy(panel_ax)

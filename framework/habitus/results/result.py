@@ -104,7 +104,7 @@ class Result:
         """Plot a measure with bands of one standard error.
 
         Args:
-            measure: Its name. Optional if there is only one.
+            measure: Its name, or that of a figure that several share. Optional if there is only one.
             architecture: Show this one alone.
             phase: Show this one alone.
             ax: Draw everything on this axis, with the phases end to end.
@@ -112,13 +112,16 @@ class Result:
         """
         from habitus.figures import curves
 
-        measure = pick("measure", measure, self.run["labels"])
-        rows = self.measures[self.measures["measure"] == measure]
+        measures = self.run["scenario"]["measures"]
+        figures = dict.fromkeys(each["figure"] for each in measures.values())
+        measure = pick("measure", measure, measures | figures if measure else figures)
+        names = [name for name, each in measures.items() if each["figure"] == measure] or [measure]
+        rows = self.measures[self.measures["measure"].isin(names)]
         for column, name in (("architecture", architecture), ("phase", phase)):
             if name is not None:
                 rows = rows[rows[column] == pick(column, name, rows[column].unique().tolist())]
-        width = self.run["scenario"]["measures"][measure]["bin"]
-        return curves.plot(rows, self.run["labels"][measure], width, ax, shown)
+        label = self.run["labels"][names[0]] if len(names) == 1 else measure
+        return curves.plot(rows, label, measures[names[0]]["bin"], ax, shown)
 
     def draw(
         self,

@@ -11,7 +11,7 @@ from habitus.contract.kinds import Controller
 from habitus.contract.plugin import Plugin
 from habitus.contract.values import ByStage, Distribution
 from habitus.errors import InputError, Key, unknown
-from habitus.scenario.schema import ClaimSpec, PhaseSpec, Side
+from habitus.scenario.schema import UNITS, ClaimSpec, PhaseSpec, Side
 from habitus.tasks.graph import TaskGraph
 
 if TYPE_CHECKING:
@@ -149,6 +149,11 @@ def measures(scenario: Scenario) -> None:
     for name, measure in scenario.measures.items():
         with scenario.at("measures", name):
             _check_parameters(measure.plugin, known, may_vary=False)
+            if any(
+                m.figure == measure.figure and m.bin != measure.bin
+                for m in scenario.measures.values()
+            ):
+                raise InputError("measures that share a figure need the same `bin`", ["figure"])
             if measure.bin and measure.bin.trials and not any(edge.ends_trial for edge in edges):
                 raise InputError("no transition has `ends_trial`, so there are no trials", ["bin"])
 
@@ -193,6 +198,8 @@ def _resolve(
             )
             side.group = pick("group", side.group or parent.group, scenario.groups, "group")
             group = scenario.groups[side.group]
+            if side.phase is None and all(getattr(side, unit) is None for unit in UNITS):
+                side.steps, side.trials, side.seconds = parent.steps, parent.trials, parent.seconds
             side.phase = pick(
                 f"phase of '{side.group}'", side.phase or parent.phase, group, "phase"
             )

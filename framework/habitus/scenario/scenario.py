@@ -29,6 +29,7 @@ class Measured:
 
     plugin: Measure
     bin: Bin | None
+    figure: str
 
 
 @dataclass(frozen=True)
@@ -127,8 +128,9 @@ class Scenario:
         given = self.spec.measures[name]
         settings = dict(given) if isinstance(given, Mapping) else {"use": given}
         with self.at("measures", name):
-            width = checked(Binned, {"bin": settings.pop("bin", None)}).bin
-            return Measured(trees.build(settings, Measure, self.draft.folder), width)
+            own = checked(Binned, {key: settings.pop(key, None) for key in Binned.model_fields})
+            plugin = trees.build(settings, Measure, self.draft.folder)
+            return Measured(plugin, own.bin, own.figure or name)
 
     def _build_groups(self) -> dict[str, dict[str, PhaseSpec]]:
         phases = self.spec.phases
@@ -179,7 +181,8 @@ class Scenario:
             "phases": phases,
             "groups": self.spec.groups,
             "measures": {
-                name: trees.plain(measure.plugin, folder) | {"bin": trees.plain(measure.bin)}
+                name: trees.plain(measure.plugin, folder)
+                | {"bin": trees.plain(measure.bin), "figure": measure.figure}
                 for name, measure in self.measures.items()
             },
             "record": self.spec.record,

@@ -104,8 +104,9 @@ class Bin(Section):
 
 
 class Binned(Section):
-    """The one key of a measure that is not its plugin's."""
+    """The keys of a measure that are not its plugin's."""
 
+    figure: Name | None = Field(None, description="Measures that give one name share a figure.")
     bin: Annotated[Bin, _short_for("steps")] | None = Field(
         None, description="The width of a bin. Without it, there is one value for each phase."
     )
@@ -123,10 +124,10 @@ class Side(Section):
     trials: Span | None = Field(None, description="The same, in trials.")
     seconds: Span | None = Field(None, description="The same, in seconds.")
     over: Annotated["Side", _short_for("value")] | None = Field(
-        None, description="A baseline to divide by. It inherits what it leaves out."
+        None, description="A baseline to divide by."
     )
     minus: Annotated["Side", _short_for("value")] | None = Field(
-        None, description="A side to subtract. It inherits what it leaves out."
+        None, description="A side to subtract."
     )
 
     @property
