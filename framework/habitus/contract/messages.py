@@ -26,6 +26,7 @@ class Space:
         cues: How many cues there are, over all states.
         successors: The most states that one action in one state can lead to.
         transitions: How many different triples of state, action and next state there are.
+            It is also enough if the end of a trial counts as a next state of its own.
         macros: How many of the last `states` stand for macros: 0 unless a controller adds them.
         names: For "state", "action", "outcome" and "cue", each name's number.
     """
@@ -133,6 +134,7 @@ class Transitions(Shared):
         next_state: Where it leads, as seen.
         probability: The chance of that, given the state and the action.
         terminal: Whether it ends a trial of an episodic task.
+        ends_trial: The chance that it ends a trial, in any task: usually 0 or 1.
     """
 
     state: np.ndarray
@@ -140,6 +142,7 @@ class Transitions(Shared):
     next_state: np.ndarray
     probability: np.ndarray
     terminal: np.ndarray
+    ends_trial: np.ndarray
 
     @property
     def count(self) -> int:

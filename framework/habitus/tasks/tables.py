@@ -39,19 +39,22 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
         "cue": _number(cues),
     }
 
-    def space(links: list[tuple[str, str, str, bool]]) -> Space:
-        states, distinct = _number(link[0] for link in links), set(links)
+    def space(links: list[tuple[str, str, str, bool, bool]]) -> Space:
+        states = _number(link[0] for link in links)
+        distinct = {(*link, ends and episodic) for *link, ends, episodic in links}
+        by_trial = {(state, action, None if ends else to) for state, action, to, ends, _ in links}
+        room = max(len(distinct), len(by_trial))
         widest = max(Counter(link[:2] for link in distinct).values())
         actions, outcomes, cues = map(len, names.values())
         everything = {"state": states, **names}
-        return Space(len(states), actions, outcomes, cues, widest, len(distinct), 0, everything)
+        return Space(len(states), actions, outcomes, cues, widest, room, 0, everything)
 
-    true = space([(e.source, e.action, e.to, t.spec.episodic and e.ends_trial) for t, e in edges])
+    true = space([(e.source, e.action, e.to, e.ends_trial, t.spec.episodic) for t, e in edges])
     if not any(state.seen_as for task in tasks for state in task.spec.states.values()):
         return true, replace(true)
     return true, space(
         [
-            (_seen(t, e.source), e.action, _seen(t, e.to), t.spec.episodic and e.ends_trial)
+            (_seen(t, e.source), e.action, _seen(t, e.to), e.ends_trial, t.spec.episodic)
             for t, e in edges
         ]
     )
@@ -118,7 +121,8 @@ class TaskTables(Shared):
         weight, row = np.bincount(which.ravel(), self.p), distinct[0] * actions + distinct[1]
         probability = frozen(weight / np.bincount(row, weight)[row])
         state, action, target = (frozen(column, np.int64) for column in distinct[:3])
-        return Transitions(state, action, target, probability, frozen(distinct[3], bool))
+        ends = frozen(np.bincount(which.ravel(), self.p * self.ends_trial) / weight)
+        return Transitions(state, action, target, probability, frozen(distinct[3], bool), ends)
 
 
-NO_TRANSITIONS = Transitions(*(frozen([], kind) for kind in (int, int, int, float, bool)))
+NO_TRANSITIONS = Transitions(*(frozen([], kind) for kind in (int, int, int, float, bool, float)))

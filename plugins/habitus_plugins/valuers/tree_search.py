@@ -31,6 +31,7 @@ class TreeSearch(Planner):
         None, low=0.0, high=1.0, about="Discount each step (gamma) instead of charging for time."
     )
     knows_transitions: bool = parameter(False, about="Be told the task's true probabilities.")
+    by_trial: bool = parameter(False, about="Look no further than a trial's end, in any task.")
 
     def setup(self, space: Space) -> None:
         """Start with an empty model."""
@@ -56,7 +57,7 @@ class TreeSearch(Planner):
     def enter_phase(self, phase: Phase) -> None:
         """Value every expected outcome anew: this is what makes the planner goal-directed."""
         known = phase.transitions
-        self.model.enter(phase, self.knows_transitions)
+        self.model.enter(phase, self.knows_transitions, self.by_trial)
         for position in range(known.count if self.knows_transitions else 0):
             state = known.state[position]
             for action in range(len(self.tree.values)):
@@ -90,7 +91,8 @@ class TreeSearch(Planner):
         was_best = self.tree.values[action] >= here - TIE
         self.notice(step.next_state, step.next_available)
         there = self.look(step.next_state)
-        ahead = 0.0 if step.terminal else self.gamma
+        is_last = step.terminal or (self.by_trial and step.ends_trial)
+        ahead = 0.0 if is_last else self.gamma
         net = step.reward - step.duration * self.charge
         self.prediction_error = net + ahead * there - here
         if not step.learning:
@@ -105,7 +107,7 @@ class TreeSearch(Planner):
         visits = model.visits[state, action]
         rate = 1.0 if visits == 1 else self.duration_rate
         model.duration[state, action] += rate * (step.duration - model.duration[state, action])
-        link = model.link(state, action, model.terminal if step.terminal else step.next_state)
+        link = model.link(state, action, model.terminal if is_last else step.next_state)
         if link != END_OF_LIST:
             model.learn_outcomes(link, step, self.rate)
             if not self.knows_transitions or state >= model.first_inside:

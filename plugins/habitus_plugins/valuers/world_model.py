@@ -102,7 +102,7 @@ class WorldModel:
             self.probability[link] += rate * ((link == taken) - self.probability[link])
             link = self.following[link]
 
-    def enter(self, phase: Phase, told: bool) -> None:
+    def enter(self, phase: Phase, told: bool, by_trial: bool) -> None:
         """Take the new utilities and, if `told`, the task's true probabilities."""
         for outcome in range(len(self.utilities)):
             self.utilities[outcome] = phase.utilities[outcome]
@@ -113,13 +113,19 @@ class WorldModel:
             before = position - 1
             if before < 0 or known.state[before] != state or known.action[before] != action:
                 self.learn_successor(row, action, END_OF_LIST, 1.0)
-            target = self.terminal if known.terminal[position] else known.next_state[position]
-            link = self.link(row, action, target)
-            if link != END_OF_LIST:
-                self.probability[link] = known.probability[position]
+            ending = known.ends_trial[position] if by_trial or known.terminal[position] else 0.0
+            chance = known.probability[position]
+            self.add_chance(row, action, known.next_state[position], chance * (1 - ending))
+            self.add_chance(row, action, self.terminal, chance * ending)
         for row in range(self.first.shape[0]):
             for action in range(self.first.shape[1]):
                 self.appraise(row, action)
+
+    def add_chance(self, row: int, action: int, target: int, chance: float) -> None:
+        """Make a successor more likely."""
+        link = self.link(row, action, target) if chance > 0 else END_OF_LIST
+        if link != END_OF_LIST:
+            self.probability[link] += chance
 
     def inside(self, row: int, action: int) -> int:
         """Return the state that stands for a macro, or -1 if the option is a primitive."""
