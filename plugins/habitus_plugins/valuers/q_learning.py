@@ -4,41 +4,51 @@ import math
 
 import numpy as np
 
-from habitus import Space, Step, Valuer, parameter
+from habitus import Space, Step
+from habitus_plugins.valuers.temporal_difference import TemporalDifference
 
 
-class QLearning(Valuer):
+class QLearning(TemporalDifference):
     """Move each action's value toward its reward plus the best value of the next state.
 
-    Signals: `q[state, action]`, `prediction_error`.
+    The trace is Watkins's: an action that is not greedy cuts it. Only greedy actions teach the
+    reward rate. Signals: `q[state, action]`, `prediction_error`, `reward_rate`.
     """
 
     source = "Watkins & Dayan (1992), Mach Learn 8:279"
 
-    rate: float = parameter(0.1, low=0.0, high=1.0, about="The learning rate (alpha).")
-    discount: float = parameter(0.9, low=0.0, high=1.0, about="For each step (gamma).")
-    starting_value: float = parameter(0.0, about="Of every action.")
-
     def setup(self, space: Space) -> None:
-        """Keep one value for each state and action."""
-        self.q = np.zeros((space.states, space.actions))
-        self.prediction_error = 0.0
+        """Also keep which actions the previous step led to."""
+        super().setup(space)
+        self.reached = -1
+        self.available = np.zeros(space.actions, bool)
 
-    def reset(self) -> None:
-        """Start every action at the same value."""
-        self.q[:] = self.starting_value
-
-    def value(self, state: int, action: int) -> float:
-        """Look the value up."""
-        return float(self.q[state, action])
+    def best(self, state: int, available: np.ndarray) -> float:
+        """Return the highest value among the available actions."""
+        best = -math.inf
+        for action in range(len(available)):
+            if available[action]:
+                best = max(best, self.q[state, action])
+        return best
 
     def learn(self, step: Step) -> None:
-        """Compute the prediction error, and move the value by it."""
-        best = -math.inf
+        """Compute the prediction error, and move the traced values by it."""
+        here, there = (
+            self.q[step.state, step.action],
+            self.best(step.next_state, step.next_available),
+        )
+        is_greedy = self.reached == step.state and here >= self.best(step.state, self.available)
+        self.reached = step.next_state
         for action in range(step.actions):
-            if step.next_available[action]:
-                best = max(best, self.q[step.next_state, action])
-        future = 0.0 if step.terminal else self.discount * best
-        self.prediction_error = step.reward + future - self.q[step.state, step.action]
+            self.available[action] = step.next_available[action]
+        future = 0.0 if self.is_last(step) else self.gamma * there
+        self.prediction_error = self.net_reward(step) + future - here
+        if not is_greedy:
+            self.traced = 0
         if step.learning:
-            self.q[step.state, step.action] += self.rate * self.prediction_error
+            self.mark(step)
+            self.credit(self.prediction_error)
+            if self.discount is None and is_greedy:
+                self.track_rate(step.reward + there - here, step.duration)
+        if self.is_last(step) or not step.learning:
+            self.traced = 0

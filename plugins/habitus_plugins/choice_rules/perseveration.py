@@ -1,0 +1,43 @@
+"""A pull toward repeating oneself."""
+
+import math
+
+import numpy as np
+
+from habitus import Choice, ChoiceRule, Space, Step, parameter, part
+from habitus_plugins.choice_rules.softmax import Softmax
+from habitus_plugins.sources import DAW_2011
+
+
+class Perseveration(ChoiceRule):
+    """Give a bonus to the action last taken in this state, and let another rule choose.
+
+    With a softmax, that action's weight is exp(beta x (value + p)), or exp(beta x value + k) if
+    the bonus is `outside`, as in Dezfouli & Balleine (2013). Probes are not remembered.
+    """
+
+    source = DAW_2011
+
+    rule: ChoiceRule = part(Softmax(), about="Turns the values into weights.")
+    bonus: float = parameter(0.1, low=-100.0, high=100.0, about="p or k. Below 0 favours a switch.")
+    outside: bool = parameter(False, about="Add the bonus to the log weight, not to the value.")
+
+    def setup(self, space: Space) -> None:
+        """Keep each state's last action."""
+        self.last = np.full(space.states, -1)
+
+    def weigh(self, values: np.ndarray, choice: Choice) -> None:
+        """Add the bonus before or after the other rule."""
+        last = self.last[choice.state]
+        applies = last >= 0 and choice.available[last]
+        if applies and not self.outside:
+            values[last] += self.bonus
+        self.rule.weigh(values, choice)
+        if applies and self.outside:
+            choice.weight[last] *= math.exp(self.bonus)
+
+    def learn(self, step: Step) -> None:
+        """Remember the action."""
+        self.rule.learn(step)
+        if step.learning:
+            self.last[step.state] = step.action

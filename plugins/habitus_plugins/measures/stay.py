@@ -1,0 +1,102 @@
+"""How often a choice repeats that of the trial before, in tasks with two steps to a trial."""
+
+import math
+
+from habitus import Event, Measure, Space, parameter
+from habitus_plugins.sources import DAW_2011, DEZFOULI_2013
+
+
+def cells(first: bool | None, second: bool | None) -> int:
+    """Set bit 2a + b for each pair of answers (a, b) that is wanted. None wants either."""
+    return sum(
+        1 << (2 * a + b)
+        for a in (0, 1)
+        for b in (0, 1)
+        if first in (None, a) and second in (None, b)
+    )
+
+
+class Stay(Measure):
+    """The base of measures that compare consecutive trials of one phase."""
+
+    rewarded: bool | None = parameter(
+        None, about="Only after trials that did, or did not, end in a positive reward."
+    )
+
+    def labelled(self, text: str, condition: bool | None, yes: str, no: str) -> str:
+        """Add the conditions to a label."""
+        reward = {True: "rewarded", False: "unrewarded", None: ""}[self.rewarded]
+        other = {True: yes, False: no, None: ""}[condition]
+        return ", ".join(words for words in (text, reward, other) if words)
+
+
+class FirstStageStay(Stay):
+    """The share of trials whose first action is that of the previous trial.
+
+    A transition is common if the i-th action led to the i-th second-stage state. Those states
+    must come straight after the starting state in the task's order.
+    """
+
+    source = DAW_2011
+
+    common: bool | None = parameter(None, about="Only after common, or rare, transitions.")
+
+    def setup(self, space: Space) -> None:
+        """Keep the previous trial's first action, and the cell that the trial falls in."""
+        self.wanted = cells(self.rewarded, self.common)
+        self.first = self.cell = 0
+        self.is_starting = True
+
+    def observe(self, event: Event) -> float:
+        """At a trial's first step, count 1 for a repeat and 0 for a switch."""
+        value = math.nan
+        if self.is_starting or event.step == 0:
+            if event.step > 0 and (self.wanted >> self.cell) & 1:
+                value = 1.0 if event.action == self.first else 0.0
+            self.first, self.cell = event.action, int(event.next_state == event.action + 1)
+        self.is_starting = event.ends_trial
+        if event.ends_trial:
+            self.cell += 2 * int(event.reward > 0)
+        return value
+
+    def label(self) -> str:
+        """Name the probability and its conditions."""
+        return self.labelled("P(stay)", self.common, "common", "rare")
+
+
+class SecondStageStay(Stay):
+    """The share of trials whose second action is the previous trial's, in a different state."""
+
+    source = DEZFOULI_2013
+
+    repeated: bool | None = parameter(
+        None, about="Only in trials that did, or did not, repeat the first action."
+    )
+
+    def setup(self, space: Space) -> None:
+        """Keep the previous trial's actions, second state and reward."""
+        self.wanted = cells(self.rewarded, self.repeated)
+        self.first = self.second = self.state = -1
+        self.position = self.was_rewarded = self.is_repeated = 0
+
+    def observe(self, event: Event) -> float:
+        """At a trial's second step, count 1 for a repeat and 0 for a switch."""
+        value = math.nan
+        if event.step == 0:
+            self.position, self.state = 0, -1
+        if self.position == 0:
+            self.is_repeated, self.first = int(event.action == self.first), event.action
+            self.state = -1 if event.ends_trial else self.state
+        elif self.position == 1:
+            is_wanted = (self.wanted >> (2 * self.was_rewarded + self.is_repeated)) & 1
+            if is_wanted and self.state >= 0 and self.state != event.state:
+                value = 1.0 if event.action == self.second else 0.0
+            self.second, self.state = event.action, event.state
+        self.position += 1
+        if event.ends_trial:
+            self.position, self.was_rewarded = 0, int(event.reward > 0)
+        return value
+
+    def label(self) -> str:
+        """Name the probability and its conditions."""
+        return self.labelled("P(same second action)", self.repeated, "repeated", "switched")

@@ -1,0 +1,179 @@
+"""Two-step tasks: a first choice leads to one of two states, whose payoffs keep changing."""
+
+import networkx as nx
+import numpy as np
+
+from habitus import InputError, Move, Space, Task, parameter
+from habitus_plugins.sources import DAW_2011, DEZFOULI_2013
+
+ACTIONS, SECOND_STATES = ("A1", "A2"), ("S1", "S2")
+
+
+def reflected(value: float, low: float, high: float) -> float:
+    """Fold a value back between two bounds."""
+    while value < low or value > high:
+        value = 2 * low - value if value < low else 2 * high - value
+    return value
+
+
+def positions(space: Space, kind: str, names: tuple[str, ...]) -> np.ndarray:
+    """Give each state or action its position among these names, or -1."""
+    found = np.full(len(space.names[kind]), -1)
+    found[[space.number(kind, name) for name in names]] = range(len(names))
+    return found
+
+
+class TwoChoices(Task):
+    """The base of tasks in which each of four second-stage actions has its own `chance` to pay."""
+
+    cases = ("unpaid", "paid")
+
+    common: float = parameter(0.7, low=0.0, high=1.0, about="Of A1 leading to S1, and A2 to S2.")
+    low: float = parameter(0.25, low=0.0, high=1.0, about="The least chance of reward.")
+    high: float = parameter(0.75, low=0.0, high=1.0, about="The greatest chance of reward.")
+
+    def validate(self) -> None:
+        """Require a range of chances."""
+        if self.high - self.low < 0.001:
+            raise InputError("must be above low", ["high"])
+
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """Lead from S0 to S1 or S2, and back with or without a reward."""
+        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="S0", episodic=True)
+        graph.add_node("S0")
+        graph.add_nodes_from(SECOND_STATES, stage=2)
+        for state, usual in zip(SECOND_STATES, ACTIONS, strict=True):
+            for action in ACTIONS:
+                chance = self.common if action == usual else 1 - self.common
+                graph.add_edge("S0", state, action=action, p=chance)
+                for case, outcome in zip(self.cases, (None, "reward"), strict=True):
+                    graph.add_edge(
+                        state, "S0", action=action, when=case, outcome=outcome, ends_trial=True
+                    )
+        return graph
+
+    def setup(self, space: Space) -> None:
+        """Keep a chance for each second-stage state and action."""
+        self.chance = np.zeros((2, 2))
+        self.row = positions(space, "state", SECOND_STATES)
+        self.column = positions(space, "action", ACTIONS)
+
+    def condition(self, move: Move) -> int:
+        """Pay a second-stage action or not, and then let the chances change."""
+        row = self.row[move.state]
+        if row < 0:
+            return 0
+        is_paid = self.random.random() < self.chance[row, self.column[move.action]]
+        self.change()
+        return int(is_paid)
+
+    def change(self) -> None:
+        """Move the chances on by one trial."""
+        raise NotImplementedError
+
+
+class TwoStep(TwoChoices):
+    """`A1` in `S0` commonly leads to `S1`, and `A2` to `S2`, where chances of `reward` drift.
+
+    The four chances take independent normal steps, reflected at the bounds. Starting them
+    uniformly between the bounds is a choice; the other values are published.
+    """
+
+    source = DAW_2011
+
+    drift: float = parameter(0.025, low=0.0, high=1.0, about="The SD of each trial's step.")
+
+    def reset(self) -> None:
+        """Start each chance anywhere between the bounds."""
+        for row in range(2):
+            for column in range(2):
+                self.chance[row, column] = self.random.uniform(self.low, self.high)
+
+    def change(self) -> None:
+        """Take one step of each walk."""
+        for row in range(2):
+            for column in range(2):
+                moved = self.random.normal(self.chance[row, column], self.drift)
+                self.chance[row, column] = reflected(moved, self.low, self.high)
+
+
+class TwoStep2013(TwoChoices):
+    """The two-step task with chances that are either low or high, and are redrawn now and then."""
+
+    source = DEZFOULI_2013
+
+    low = 0.2
+    high = 0.7
+    redraw: float = parameter(1 / 7, low=0.0, high=1.0, about="Each trial's chance of a new draw.")
+
+    def reset(self) -> None:
+        """Draw all four chances."""
+        for row in range(2):
+            for column in range(2):
+                self.chance[row, column] = self.high if self.random.random() < 0.5 else self.low
+
+    def change(self) -> None:
+        """Perhaps draw them afresh."""
+        if self.random.random() < self.redraw:
+            self.reset()
+
+
+class TwoStep2016(Task):
+    """From `S0` or `S0b`, `A1` always leads to `S1` and `A2` to `S2`, to `collect` a payoff.
+
+    A phase starts in `S0`, and each later trial in either at random. The two payoffs drift, from
+    opposite halves of their range. The paper's simulations use `low: 0, high: 1, drift: 0.2,
+    rounded: false`.
+    """
+
+    source = "Kool, Cushman & Gershman (2016), PLoS Comput Biol 12:e1005090"
+
+    low: float = parameter(-4.0, low=-100.0, high=100.0, about="The least payoff.")
+    high: float = parameter(5.0, low=-100.0, high=100.0, about="The greatest payoff.")
+    drift: float = parameter(2.0, low=0.0, high=100.0, about="The SD of each trial's step.")
+    rounded: bool = parameter(True, about="Keep the payoffs to whole numbers.")
+
+    def validate(self) -> None:
+        """Require a range of payoffs."""
+        if self.high - self.low < 0.001:
+            raise InputError("must be above low", ["high"])
+        if self.rounded and (self.low % 1 or self.high % 1):
+            raise InputError("needs whole numbers for low and high", ["rounded"])
+
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """Give both starting states the same two ways on."""
+        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="S0", episodic=True)
+        graph.add_node("S0")
+        graph.add_nodes_from(SECOND_STATES, stage=2)
+        for start in ("S0", "S0b"):
+            for action, state in zip(ACTIONS, SECOND_STATES, strict=True):
+                graph.add_edge(start, state, action=action)
+                graph.add_edge(
+                    state, start, action="collect", p=0.5, outcome="reward", ends_trial=True
+                )
+        return graph
+
+    def setup(self, space: Space) -> None:
+        """Keep a payoff for each second-stage state."""
+        self.payoff = np.zeros(2)
+        self.row = positions(space, "state", SECOND_STATES)
+
+    def reset(self) -> None:
+        """Start one payoff, at random, in the upper half of the range and the other below."""
+        better, half = self.random.integer(2), (self.high - self.low) / 2
+        for row in range(2):
+            inward = self.tidy(self.random.uniform(0.0, half))
+            self.payoff[row] = self.high - inward if row == better else self.low + inward
+
+    def tidy(self, amount: float) -> float:
+        """Round an amount, if payoffs are whole."""
+        return float(np.floor(amount + 0.5)) if self.rounded else amount
+
+    def condition(self, move: Move) -> int:
+        """Scale a second-stage reward by its payoff, and then let both payoffs drift."""
+        if self.row[move.state] >= 0:
+            move.scale = self.payoff[self.row[move.state]]
+            for row in range(2):
+                moved = self.payoff[row] + self.tidy(self.random.normal(0.0, self.drift))
+                self.payoff[row] = reflected(moved, self.low, self.high)
+        return 0
