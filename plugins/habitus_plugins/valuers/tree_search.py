@@ -1,10 +1,11 @@
 """Goal-directed values, from a learned model."""
 
+import math
 from typing import ClassVar
 
 import numpy as np
 
-from habitus import Choice, Pair, Phase, Planner, Space, Step, parameter
+from habitus import Choice, Pair, Phase, Planner, Space, Step, Valuer, parameter
 from habitus_plugins.sources import DEZFOULI_2012
 from habitus_plugins.valuers.lookahead import DEEPEST, TIE, Lookahead
 from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
@@ -83,6 +84,18 @@ class TreeSearch(Planner):
         if self.tree.root != state:
             self.tree.search(self.model, state, self.depth, self.gamma, self.charge)
         return float(self.tree.values[self.tree.best])
+
+    def take_leaves(self, habit: Valuer) -> None:
+        """Put another valuer's values in the place of the cached ones."""
+        tree = self.tree
+        for state in range(len(tree.is_known)):
+            best = -math.inf
+            for action in range(len(tree.values)):
+                if tree.available[state, action]:
+                    self.model.cached[state, action] = habit.value(state, action)
+                    best = max(best, self.model.cached[state, action])
+            tree.worth[0, state] = best
+        tree.root, tree.is_current = -1, False
 
     def learn(self, step: Step) -> None:
         """Compute the prediction error (eq 7), then update the model and the reward rate."""
