@@ -4,7 +4,7 @@ about: Does planning stop with training, so that pressing survives devaluation?
 # paper's stated values: planning costs so much that it has stopped before moderate training ends,
 # so the first and third claims fail.
 seed: 1
-subjects: 2000
+subjects: 1000
 
 outcomes: {food: 1}
 
