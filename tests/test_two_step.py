@@ -2,7 +2,6 @@
 
 import numpy as np
 import pytest
-from helpers import edge, in_python, scenario
 from scipy.special import softmax
 
 import habitus
@@ -17,6 +16,7 @@ from habitus_plugins import (
     TwoStep,
     TwoStep2013,
 )
+from helpers import edge, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("two_step")
 

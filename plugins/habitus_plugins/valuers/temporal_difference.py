@@ -4,7 +4,7 @@ import numpy as np
 
 from habitus import Phase, Space, Step, Valuer, parameter
 
-FAINTEST = 1e-9  # an older entry of the trace is dropped once its weight is below this
+FAINTEST = 1e-15  # an older entry of the trace is dropped once its weight is below this
 
 
 class TemporalDifference(Valuer):
