@@ -85,6 +85,7 @@ class Ordinary(Controller):
 
     def learn(self, step):
         self.half += 0.5
+        self.value = self.noise = 0.0
         self.q = self.q * 0.5
         self.q += float(step.reward > 0)
         self.tried[step.action] = True

@@ -38,3 +38,6 @@ from .tasks.graph import task_from_gymnasium as task_from_gymnasium
 from .tasks.solver import Solution as Solution
 from .tasks.solver import solve as solve
 from .contract.messages import Transitions as Transitions
+from .contract.plugin import alias as alias
+from .comparing.scorecard import Scorecard as Scorecard
+from .comparing.ladder import compare as compare

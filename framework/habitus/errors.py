@@ -46,7 +46,7 @@ class InputError(HabitusError, ValueError):
 
     def under(self, *keys: Key) -> "InputError":
         """Return the same error, seen from further up the scenario."""
-        return InputError(self.cause, (*keys, *self.path), self.origin)
+        return type(self)(self.cause, (*keys, *self.path), self.origin)
 
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.origin, dotted(self.path), self.cause)))
@@ -98,3 +98,7 @@ def needs_extra(module: str, extra: str) -> Any:
             f"this needs the '{extra}' extra ({error}). In a clone of Habitus, run: "
             f'pip install ".[{extra}]"'
         ) from None
+
+
+class NotApplicableError(InputError):
+    """A task lacks something that one of an architecture's plugins needs."""

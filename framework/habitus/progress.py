@@ -6,9 +6,11 @@ from collections.abc import Callable, Iterator
 
 
 @contextlib.contextmanager
-def progress_bar(title: str, total: float) -> Iterator[Callable[[float], None]]:
+def progress_bar(
+    title: str, total: float, is_wanted: bool = True
+) -> Iterator[Callable[[float], None]]:
     """Yield a function that adds to the work done. The bar shows on terminals only."""
-    if not sys.stderr.isatty():
+    if not (is_wanted and sys.stderr.isatty()):
         yield lambda _: None
         return
     from rich.console import Console

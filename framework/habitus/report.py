@@ -118,5 +118,4 @@ def write_report(result: Result, folder: Path) -> None:
         graphs=list(_graphs(result, gallery)),
         resolved=_resolved(scenario),
     )
-    with files.whole(folder / "report.html") as draft:
-        draft.write_text(page, encoding="utf-8")
+    files.write_text(page, folder / "report.html")

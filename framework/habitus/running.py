@@ -59,14 +59,14 @@ def run(
     return job.in_memory() if out is None else job.on_disk(Path(out).expanduser(), report)
 
 
-def _at_least(name: str, value: object, least: int) -> int:
+def at_least(name: str, value: object, least: int) -> int:
     if isinstance(value, bool) or not hasattr(value, "__index__") or value.__index__() < least:
         raise InputError(f"{name} must be a whole number, {least} or more; got {value!r}")
     return int(value.__index__())
 
 
 class Job:
-    """A run that has passed every check."""
+    """A run that has passed every check. One that `is_part` of larger work shows no progress."""
 
     def __init__(
         self,
@@ -75,13 +75,14 @@ class Job:
         events: int | str,
         engine: Engine,
         block_size: int | None = None,
+        is_part: bool = False,
     ) -> None:
-        self.scenario = scenario
-        self.workers = usable_cores() if workers is None else _at_least("workers", workers, 1)
-        self.block_size = None if block_size is None else _at_least("block_size", block_size, 1)
-        wanted = scenario.subjects if events == "all" else _at_least("events", events, 0)
+        self.scenario, self.is_part = scenario, is_part
+        self.workers = usable_cores() if workers is None else at_least("workers", workers, 1)
+        self.block_size = None if block_size is None else at_least("block_size", block_size, 1)
+        wanted = scenario.subjects if events == "all" else at_least("events", events, 0)
         logged = min(wanted, scenario.subjects)
-        self.works = divide(scenario, engine, logged)
+        self.works = divide(scenario, engine, logged, is_part)
         self.record = record.describe(scenario, logged)
         self._logged_steps = logged * sum(work.typical_steps for work in self.works)
         kept = sum(len(work.plan.stretches) for work in self.works) * scenario.subjects
@@ -149,7 +150,7 @@ class Job:
         blocks = ((w, part) for w in self.works for part in w.blocks(workers, self.block_size))
         total = self.scenario.subjects * sum(work.typical_steps for work in self.works)
         with (
-            progress_bar(self.scenario.name, total) as advance,
+            progress_bar(self.scenario.name, total, not self.is_part) as advance,
             contextlib.closing(in_order(blocks, workers)) as harvests,
         ):
             for work, subjects, harvest in harvests:

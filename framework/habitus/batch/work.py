@@ -117,13 +117,15 @@ class Work:
         return population
 
 
-def divide(scenario: Scenario, engine: Engine, logged: int) -> list[Work]:
+def divide(scenario: Scenario, engine: Engine, logged: int, is_part: bool = False) -> list[Work]:
     """Return the work of each architecture and group, once all of it is known to be sound."""
     groups = [Group(scenario, name) for name in scenario.groups]
     mode = Mode(engine)
     cohorts = [Cohort(scenario, a, group, mode) for a in scenario.architectures for group in groups]
     for text, path in signals_of(scenario).items():
-        if all(text in cohort.lacks for cohort in cohorts) and not scenario.draft.chosen:
+        if all(text in cohort.lacks for cohort in cohorts) and not (
+            is_part or scenario.draft.chosen
+        ):
             with scenario.at(*path):
                 raise cohorts[0].lacks[text]
     vocabulary = Vocabulary(scenario)

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from habitus.cli import authoring, listing, running
+from habitus.cli import authoring, comparing, listing, running
 from habitus.errors import HabitusError, InputError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command("run")(running.run)
+app.command("compare")(comparing.compare)
 app.command("list")(listing.show)
 app.command("new")(authoring.new)
 app.command("check")(authoring.check)

@@ -28,7 +28,8 @@ Set = Annotated[
     ),
 ]
 Architectures = Annotated[
-    str | None, Option(metavar="A,B", help="Only these: the scenario's own, or any controller.")
+    str | None,
+    Option(metavar="A,B", help="Only these: the scenario's own, a controller, or a YAML tree."),
 ]
 Out = Annotated[Path | None, Option(metavar="DIR", help="By default, a new folder under results/.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Threads. By default, one a core.")]
@@ -51,8 +52,17 @@ def changes(texts: list[str] | None) -> dict[str, Any]:
 
 
 def names(text: str | None) -> list[str] | None:
-    """Read a list of names with commas between them."""
-    return None if text is None else [name.strip() for name in text.split(",")]
+    """Read a list of names with commas between them. Commas inside `{ }` belong to a YAML tree."""
+    if text is None:
+        return None
+    found, depth = [""], 0
+    for character in text:
+        depth += (character == "{") - (character == "}")
+        if character == "," and not depth:
+            found.append("")
+        else:
+            found[-1] += character
+    return [name.strip() for name in found]
 
 
 def logged(text: str) -> int | str:

@@ -4,8 +4,8 @@ import inspect
 import json
 
 from habitus.contract import registry, trees
-from habitus.contract.plugin import REQUIRED, Parameter, Part, Plugin, declarations
-from habitus.errors import InputError, notes
+from habitus.contract.plugin import REQUIRED, Alias, Parameter, Part, Plugin, aliases, declarations
+from habitus.errors import InputError, dotted, notes
 
 COLUMNS = ("setting", "default", "takes", "meaning")
 
@@ -36,7 +36,8 @@ def _default(value: object) -> str:
     if value is REQUIRED:
         return "required"
     if isinstance(value, Plugin):
-        return registry.reference_to(type(value))
+        changed = repr(value).partition("(")[2].removesuffix(")")
+        return registry.reference_to(type(value)) + f" ({changed})" * bool(changed)
     if isinstance(value, float):
         return f"{value:g}"
     return value if isinstance(value, str) else json.dumps(trees.plain(value), default=str)
@@ -55,4 +56,19 @@ def _takes(declaration: object) -> str:
 
 def settings(cls: type[Plugin]) -> list[tuple[str, str, str, str]]:
     """Return a row of `COLUMNS` for each parameter and part."""
-    return [(n, _default(d.default), _takes(d), d.about) for n, d in declarations(cls).items()]
+    rows = [(n, _default(d.default), _takes(d), d.about) for n, d in declarations(cls).items()]
+    own = [
+        (
+            name,
+            _default(getattr(cls(), name)),
+            _takes(tied),
+            f"{tied.about} Sets {_places(tied)}.".strip(),
+        )
+        for name, tied in aliases(cls).items()
+    ]
+    return own + rows
+
+
+def _places(tied: Alias) -> str:
+    stages = ((dotted(path), "" if s is None else f" in stage {s + 1}") for path, s in tied.places)
+    return ", ".join(f"`{path}`{stage}" for path, stage in stages)

@@ -12,9 +12,13 @@ if TYPE_CHECKING:
 
 
 class Controller(Plugin):
-    """The root of an architecture. It gives weights; the engine draws or scores the action."""
+    """The root of an architecture. It gives weights; the engine draws or scores the action.
+
+    A class that sets `is_preset` is a column of `habitus compare`.
+    """
 
     kind: ClassVar[str] = "controller"
+    is_preset: ClassVar[bool] = False
 
     def decide(self, choice: Choice) -> None:
         """Set `choice.weight` for each action, and `choice.latency`."""
@@ -35,6 +39,10 @@ class Valuer(Plugin):
     def value(self, state: int, action: int) -> float:
         """Return what an action is worth in a state."""
         raise NotImplementedError
+
+    def variance(self, state: int, action: int) -> float:
+        """Optional: return how uncertain that value is, for arbiters that ask."""
+        return 0.0
 
     def learn(self, step: Step) -> None:
         """Learn from what happened, unless `step.learning` is false."""

@@ -12,11 +12,15 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 import pydantic
 
+from habitus.compiling import follow
 from habitus.contract.journal import Journal
 from habitus.contract.messages import Phase, Space
 from habitus.contract.stream import Stream
 from habitus.contract.values import STRICT, ByStage, Distribution, checked, whole
-from habitus.errors import InputError, KeyPath, unknown
+from habitus.errors import InputError, KeyPath, dotted, unknown
+
+if typing.TYPE_CHECKING:
+    import networkx as nx
 
 REQUIRED: Any = inspect.Parameter.empty
 UNREAD = "_unread"  # where parameters wait during `setup`, so that reading one is noticed
@@ -111,6 +115,41 @@ class Parameter(Declaration):
 
 
 @dataclass(eq=False)
+class Alias(Parameter):
+    """A paper's name for one or more parameters of a tree. It keeps no value itself."""
+
+    places: tuple[tuple[KeyPath, int | None], ...] = ()
+
+    def __get__(self, plugin: Any, owner: type) -> Any:
+        if plugin is None:
+            return self
+        path, stage = self.places[0]
+        value = follow(plugin, path)
+        return value.stages[stage or 0] if isinstance(value, ByStage) else value
+
+    def __set__(self, plugin: "Plugin", value: Any) -> None:
+        value = self.check(value)
+        for path, stage in self.places:
+            try:
+                owner, name = follow(plugin, path[:-1]), str(path[-1])
+                old = getattr(owner, name)
+            except AttributeError:
+                raise InputError(f"it stands for {dotted(path)}, which this tree lacks") from None
+            stages = list(old.stages) if isinstance(old, ByStage) else [old, old]
+            stages[stage or 0] = value
+            setattr(
+                owner,
+                name,
+                parameters(owner)[name].check(value if stage is None else {"stages": stages}),
+            )
+
+    @cached_property
+    def annotation(self) -> Any:
+        """A number."""
+        return float
+
+
+@dataclass(eq=False)
 class Part(Declaration):
     """A declared place for a child plugin, or a list of them. See `part`."""
 
@@ -142,6 +181,30 @@ def parameter(
     """
     belief = checked(Distribution, prior) if prior else None
     return Parameter(default, about, low, high, sizes, belief)
+
+
+def alias(
+    *paths: str,
+    low: float = -math.inf,
+    high: float = math.inf,
+    about: str = "",
+    prior: Mapping[str, Any] | None = None,
+) -> Any:
+    """In a preset, give a paper's name to the parameters at these paths, and tie them together.
+
+    `choice.beta@2` means that parameter in stage 2. The bounds and the prior are those of fits.
+    """
+    pieces = [text.partition("@") for text in paths]
+    places = tuple(
+        (split_path(path), int(stage) - 1 if stage else None) for path, _, stage in pieces
+    )
+    belief = checked(Distribution, prior) if prior else None
+    return Alias(None, about, low, high, prior=belief, places=places)
+
+
+def split_path(text: str) -> KeyPath:
+    """Read a dotted path, in which a number is a position in a list."""
+    return tuple(int(key) if key.isdecimal() else key for key in text.split("."))
 
 
 def named(
@@ -203,9 +266,13 @@ class Plugin:
 
     def __init__(self, **settings: Any) -> None:
         declared = declarations(type(self))
-        for name in settings.keys() - declared.keys():
-            raise InputError(unknown(f"{type(self).__name__} parameter", name, declared), [name])
-        for name, declaration in declared.items():
+        tied = aliases(type(self))
+        for name in settings.keys() - declared.keys() - tied.keys():
+            known = [*declared, *tied]
+            raise InputError(unknown(f"{type(self).__name__} parameter", name, known), [name])
+        for name, declaration in (
+            declared | {n: a for n, a in tied.items() if n in settings}
+        ).items():
             value = settings.get(name, copy.deepcopy(declaration.default))
             if value is REQUIRED:
                 raise InputError(f"{type(self).__name__} needs '{name}'")
@@ -216,6 +283,10 @@ class Plugin:
 
     def validate(self) -> None:
         """Optional, in Python: raise `InputError` if the settings do not go together."""
+
+    def objection(self, graph: "nx.MultiDiGraph[str]") -> str | None:
+        """Optional, in Python: say what this plugin needs that a task lacks, or return None."""
+        return None
 
     def space_for(self, part: str, space: Space) -> Space:
         """Optional, in Python: give the part with this name another `Space` than your own."""
@@ -242,14 +313,23 @@ class Plugin:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
-def declarations(cls: type) -> dict[str, Declaration]:
-    """Return a class's parameters and parts, inherited ones first."""
+def _declared(cls: type) -> dict[str, Declaration]:
     return {
         name: member
         for base in reversed(cls.__mro__)
         for name, member in vars(base).items()
         if isinstance(member, Declaration)
     }
+
+
+def declarations(cls: type) -> dict[str, Declaration]:
+    """Return a class's parameters and parts, inherited ones first."""
+    return {name: each for name, each in _declared(cls).items() if not isinstance(each, Alias)}
+
+
+def aliases(cls: type) -> dict[str, Alias]:
+    """Return a preset's names for its parameters."""
+    return {name: each for name, each in _declared(cls).items() if isinstance(each, Alias)}
 
 
 def parameters(plugin: Plugin) -> dict[str, Parameter]:

@@ -15,12 +15,14 @@ from habitus.contract.plugin import (
     Parameter,
     Part,
     Plugin,
+    aliases,
     by_path,
     declarations,
     parameters,
+    split_path,
 )
 from habitus.contract.values import ByStage, Section
-from habitus.errors import HabitusError, InputError, Key, KeyPath, dotted, unknown, users_line
+from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)
 DEEPEST = 32
@@ -53,10 +55,11 @@ class _Builder:
         except InputError as error:
             raise (error.under("use") if isinstance(spec, Mapping) else error) from None
         declared = declarations(type(plugin))
+        tied = aliases(type(plugin))
         for name in settings:
-            if name not in declared:
+            if name not in declared | tied:
                 what = f"{registry.reference_to(type(plugin), self.folder)} parameter"
-                raise InputError(unknown(what, name, declared), [name])
+                raise InputError(unknown(what, name, [*declared, *tied]), [name])
         for name, declaration in declared.items():
             current = vars(plugin).get(name, copy.deepcopy(declaration.default))
             value = settings.get(name, current)
@@ -67,6 +70,11 @@ class _Builder:
                     setattr(plugin, name, declaration.check(value))
                 elif isinstance(declaration, Part):
                     setattr(plugin, name, self._part(declaration, value, current, depth + 1))
+            except InputError as error:
+                raise error.under(name) from None
+        for name in [name for name in settings if name in tied]:
+            try:
+                setattr(plugin, name, settings[name])
             except InputError as error:
                 raise error.under(name) from None
         try:
@@ -181,12 +189,6 @@ def settings_of(tree: Plugin) -> dict[KeyPath, tuple[Parameter, Any]]:
     }
 
 
-def split_path(text: str) -> KeyPath:
-    """Read a dotted path, in which a number is a position in a list."""
-    keys: list[Key] = [int(key) if key.isdecimal() else key for key in text.split(".")]
-    return tuple(keys)
-
-
 class Target(NamedTuple):
     """One parameter in a tree, for all stages or for one."""
 
@@ -198,11 +200,14 @@ class Target(NamedTuple):
 
 def targets(plugin: Plugin, text: str) -> list[Target]:
     """Return the parameters that a dotted path stands for: none if it is unknown."""
-    found = settings_of(plugin).get(split_path(text))
-    return [Target(split_path(text), None, *found)] if found else []
+    settings, tied = settings_of(plugin), aliases(type(plugin))
+    places = tied[text].places if text in tied else [(split_path(text), None)]
+    return [Target(path, stage, *settings[path]) for path, stage in places if path in settings]
 
 
 def unknown_path(text: str, plugin: Plugin) -> str:
     """Say that a tree has no such parameter, and suggest the nearest."""
-    message = unknown("parameter", text, map(dotted, settings_of(plugin)))
+    message = unknown(
+        "parameter", text, [*aliases(type(plugin)), *map(dotted, settings_of(plugin))]
+    )
     return message if message.endswith("?") else f"{message}."

@@ -39,6 +39,9 @@ class Section(BaseModel):
                     raise InputError(unknown("key", key, known), [key])
         return given
 
+    def __repr__(self) -> str:
+        return repr(self.plain())
+
     def plain(self) -> dict[str, Any]:
         """Return the section as a file would hold it."""
         return self.model_dump(by_alias=True, exclude_none=True, mode="json")

@@ -10,7 +10,7 @@ import numpy as np
 from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.messages import ABSENT, ANY, Space
-from habitus.contract.plugin import UNREAD, Plugin, children, parameters, walk
+from habitus.contract.plugin import UNREAD, Alias, Plugin, children, declarations, parameters, walk
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)
@@ -24,6 +24,7 @@ def assemble(blueprint: P, space: Space, values: Mapping[KeyPath, Any]) -> tuple
         those would not reach whatever `setup` made from it.
     """
     tree = copy.deepcopy(blueprint)
+    tree.__class__ = _behaving_class(type(tree))
     owners: dict[KeyPath, Plugin] = {}
     for path, (declaration, given) in trees.settings_of(tree).items():
         owner = owners[path[:-1]] = follow(tree, path[:-1])
@@ -42,6 +43,15 @@ def assemble(blueprint: P, space: Space, values: Mapping[KeyPath, Any]) -> tuple
         for name in parameters(owner):
             memory[name] = memory.pop(name) if name in memory else unread[name]
     return tree, read
+
+
+def _behaving_class(cls: type[P]) -> type[P]:
+    """Pass over a preset that only sets defaults, so that it shares its base's compiled code."""
+    own = {n for n, m in vars(cls).items() if not n.startswith("__") and not isinstance(m, Alias)}
+    base = cls.__mro__[1]
+    if len(cls.__bases__) > 1 or "is_preset" not in own:
+        return cls
+    return cls if own - {"is_preset", "source", *declarations(base)} else _behaving_class(base)
 
 
 def _set_up(plugin: Plugin, space: Space) -> None:

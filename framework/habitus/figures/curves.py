@@ -12,11 +12,11 @@ from matplotlib.lines import Line2D
 from habitus.figures import style
 from habitus.figures.style import AS_TYPED
 
-_AXIS = {"steps": "Step", "trials": "Trial", "seconds": "Time (s)"}
+AXIS = {"steps": "Step", "trials": "Trial", "seconds": "Time (s)"}
 _MARKERS = "os^Dv"
 
 
-def _look(position: int) -> dict[str, Any]:
+def look(position: int) -> dict[str, Any]:
     """Curves often coincide, so each has its own dashes as well as its own colour."""
     colour = style.COLOURS[position % len(style.COLOURS)]
     return {"color": colour, "linestyle": style.DASHES[position % len(style.DASHES)]}
@@ -38,7 +38,8 @@ def _title(rows: pd.DataFrame) -> str:
     return text if len(text) < 32 else text.replace(" / ", " /\n", 1)
 
 
-def _curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> None:
+def curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> None:
+    """Draw one line and its band."""
     x, mean, sem = (rows[name].to_numpy(float) for name in ("bin", "mean", "sem"))
     known = np.isfinite(mean)
     x, mean, sem = x[known] + shift, mean[known], sem[known]
@@ -52,7 +53,7 @@ def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], unit: str, widt
         if turn:
             ax.axvline(start, color=style.FAINT, linewidth=0.8)
         for name, line in panel.groupby("series", sort=False):
-            _curve(ax, line, start + width / 2, _look(series.index(str(name))))
+            curve(ax, line, start + width / 2, look(series.index(str(name))))
         place: dict[str, Any] = {
             "transform": ax.get_xaxis_transform(),
             "va": "bottom",
@@ -60,7 +61,7 @@ def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], unit: str, widt
         }
         ax.text(start, 1.01, f" {_title(panel)}", color=style.INK, **place, **AS_TYPED)
         start += panel["bin"].max() + width
-    ax.set_xlabel(_AXIS[unit])
+    ax.set_xlabel(AXIS[unit])
 
 
 def _points(ax: Axes, rows: pd.DataFrame, series: list[str]) -> None:
@@ -72,15 +73,16 @@ def _points(ax: Axes, rows: pd.DataFrame, series: list[str]) -> None:
         for offset, name, mean, sem in zip(
             offsets, points["series"], points["mean"], points["sem"], strict=True
         ):
-            ax.errorbar(position + offset, mean, sem, capsize=3, **_dot(series.index(name)))
+            ax.errorbar(position + offset, mean, sem, capsize=3, **dot(series.index(name)))
     slant: dict[str, Any] = {"rotation": 25, "ha": "right"} if sum(map(len, phases)) > 36 else {}
     ax.set_xticks(range(len(phases)), phases, **slant, **AS_TYPED)
     ax.set_xlim(-0.6, len(phases) - 0.4)
     ax.set_xlabel("Phase")
 
 
-def _dot(position: int) -> dict[str, Any]:
-    return _look(position) | {"linestyle": "none", "marker": _MARKERS[position % len(_MARKERS)]}
+def dot(position: int) -> dict[str, Any]:
+    """Return the look of a series of points."""
+    return look(position) | {"linestyle": "none", "marker": _MARKERS[position % len(_MARKERS)]}
 
 
 def plot(
@@ -97,11 +99,9 @@ def plot(
     several = [name for name in ("architecture", "group", "measure") if rows[name].nunique() > 1]
     by_row = several[0] if ax is None and len(several) > 1 else None
     keys = several[bool(by_row) :] or ["group"]
-    rows["series"] = (
-        rows[keys[0]].str.cat([rows[key] for key in keys[1:]], ", ") if keys[1:] else rows[keys[0]]
-    )
+    rows["series"] = [", ".join(names) for names in rows[keys].to_numpy().tolist()]
     series = _names(rows, "series")
-    handles = [Line2D([], [], **(_look if bins else _dot)(i)) for i in range(len(series))]
+    handles = [Line2D([], [], **(look if bins else dot)(i)) for i in range(len(series))]
     unit, width = next(iter(bins.items())) if bins else ("steps", 0.0)
     if ax is not None:
         if bins:
@@ -128,8 +128,8 @@ def plot(
             for panel_ax, turn in zip(axes, turns, strict=True):
                 panel, column = band[band["turn"] == turn], rows[rows["turn"] == turn]
                 for name, line in panel.groupby("series", sort=False):
-                    _curve(panel_ax, line, width / 2, _look(series.index(str(name))))
-                panel_ax.set_xlabel(f"{_AXIS[unit]} in the phase")
+                    curve(panel_ax, line, width / 2, look(series.index(str(name))))
+                panel_ax.set_xlabel(f"{AXIS[unit]} in the phase")
                 panel_ax.set_xlim(0, column["bin"].max() + width)
                 panel_ax.locator_params(axis="x", nbins=5)
                 if band is bands[0]:

@@ -1,7 +1,6 @@
 """Decide which stretches of a life to measure, and keep a block's totals for them."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
@@ -37,15 +36,6 @@ class Stretch:
         return cls(side.measure or "", side.phase or "", *side.window)
 
 
-def windows_in(side: Side) -> Iterator[Side]:
-    """Yield a side and those inside it, leaving out constants."""
-    if side.value is None:
-        yield side
-    for inner in (side.over, side.minus):
-        if inner:
-            yield from windows_in(inner)
-
-
 class Plan:
     """The stretches that one cohort is measured over: whole phases, bins and claims' windows."""
 
@@ -53,7 +43,7 @@ class Plan:
         scenario, group = cohort.scenario, cohort.group
         self.cohort = cohort
         self.stops = {n: phase.stop for n, phase in zip(group.labels, group.phases, strict=True)}
-        sides = (s for c in scenario.claims for top in (c.of, c.than) for s in windows_in(top))
+        sides = (s for c in scenario.claims for top in (c.of, c.than) for s in top.windows())
         windows = [Stretch.of(side) for side in sides if side.group == group.name]
         self.curves: list[Stretch] = []
         self.stretches: list[Stretch] = []

@@ -23,6 +23,12 @@ def whole(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write_text(text: str, path: Path) -> None:
+    """Write a text file."""
+    with whole(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
 def figure_text(value: float) -> str:
     """Write a number for a reader."""
     if math.isnan(value):

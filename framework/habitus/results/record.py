@@ -4,6 +4,7 @@ import hashlib
 import importlib.metadata
 import json
 import platform
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,14 @@ FORMAT = 1
 _PACKAGES = ("habitus", "numpy", "numba", "mesa", "networkx", "scipy", "pandas")
 
 
+@cache
+def versions() -> dict[str, str]:
+    """Return the versions of Python and of the libraries that shape a result."""
+    return {"python": platform.python_version()} | {
+        n: importlib.metadata.version(n) for n in _PACKAGES
+    }
+
+
 def fingerprints(scenario: Scenario) -> dict[str, str]:
     """Return a hash of the code of every plugin that a scenario uses."""
     classes = dict.fromkeys(map(type, scenario.plugins()))
@@ -24,13 +33,12 @@ def fingerprints(scenario: Scenario) -> dict[str, str]:
 
 def describe(scenario: Scenario, logged: int) -> dict[str, Any]:
     """Return what is known of a run before it starts."""
-    versions = {name: importlib.metadata.version(name) for name in _PACKAGES}
     record = {
         "format": FORMAT,
         "scenario": scenario.plain(),
         "seed": scenario.seed,
         "logged_subjects": logged,
-        "versions": {"python": platform.python_version(), **versions},
+        "versions": versions(),
         "plugins": fingerprints(scenario),
         "labels": {name: m.plugin.label() or name for name, m in scenario.measures.items()},
     }

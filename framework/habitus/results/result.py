@@ -104,7 +104,7 @@ class Result:
         """Plot a measure with bands of one standard error.
 
         Args:
-            measure: Its name, or that of a figure that several share. Optional if there is only one.
+            measure: Its name, or that of a figure that several share. Optional if only one.
             architecture: Show this one alone.
             phase: Show this one alone.
             ax: Draw everything on this axis, with the phases end to end.
@@ -193,8 +193,7 @@ class Result:
             else:
                 with files.whole(folder / f"{name}.parquet") as draft:
                     parquet.write_table(table, draft)
-        with files.whole(folder / "run.json") as draft:
-            draft.write_text(json.dumps(self.run, indent=1, ensure_ascii=False), encoding="utf-8")
+        files.write_text(json.dumps(self.run, indent=1, ensure_ascii=False), folder / "run.json")
 
     def _repr_html_(self) -> str:
         table = self.claims if len(self.claims) else self.measures

@@ -10,8 +10,8 @@ from habitus.errors import InputError, unknown
 def bundled() -> dict[str, Path]:
     """Return the scenarios that installed packages offer, by name."""
     folders = [resources.files(entry.value) for entry in entry_points(group="habitus.scenarios")]
-    files = (Path(str(file)) for folder in folders for file in folder.iterdir())
-    return {file.stem: file for file in sorted(files) if file.suffix == ".yaml"}
+    files = (file for folder in folders for file in Path(str(folder)).rglob("*.yaml"))
+    return {file.stem: file for file in sorted(files, key=lambda file: file.stem)}
 
 
 def locate(reference: str | Path) -> Path:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from habitus.contract import registry, trees
 from habitus.contract.kinds import Controller
-from habitus.contract.plugin import Plugin
+from habitus.contract.plugin import Plugin, by_path
 from habitus.contract.values import ByStage, Distribution
-from habitus.errors import InputError, Key, unknown
+from habitus.documents import Document
+from habitus.errors import InputError, Key, NotApplicableError, unknown
+from habitus.inputs import read_bytes
 from habitus.scenario.schema import UNITS, ClaimSpec, PhaseSpec, Side
 from habitus.tasks.graph import TaskGraph
 
@@ -37,14 +40,32 @@ def chosen(scenario: Scenario, names: list[str] | None) -> list[str]:
     return [name for name in scenario.architectures if names is None or name in names]
 
 
+def label_of(reference: str) -> str:
+    """Return a short name for an architecture that is given by its class, its file or its tree."""
+    if reference.lstrip().startswith("{"):
+        return reference
+    is_file = reference.lower().endswith((".yaml", ".yml"))
+    return Path(reference).stem if is_file else reference.rpartition(":")[2]
+
+
 def outside_architecture(reference: str, own: Iterable[str]) -> Controller:
     """Build an architecture that `--architectures` names and the scenario lacks."""
     try:
+        if reference.lstrip().startswith("{"):
+            return trees.build(Document(reference, "--architectures").data, Controller)
+        if (path := Path(reference)).suffix.lower() in (".yaml", ".yml"):
+            document = Document(read_bytes(path), reference)
+            try:
+                return trees.build(document.data, Controller, path.resolve().parent)
+            except InputError as error:
+                raise InputError(error.cause, error.path, document.origin(error.path)) from None
         if ":" not in reference and not reference.endswith(".py"):
             pick("architecture", reference, [*own, *registry.registered()])
         return trees.build(reference, Controller)
     except InputError as error:
-        raise InputError(error.cause, error.path, "--architectures") from error.__cause__
+        raise InputError(
+            error.cause, error.path, error.origin or "--architectures"
+        ) from error.__cause__
 
 
 def outcomes(scenario: Scenario) -> dict[str, float]:
@@ -111,6 +132,18 @@ def _check_setting(scenario: Scenario, architecture: str, path: str, value: obje
         target.declaration.check(value)
 
 
+def assumptions(scenario: Scenario) -> None:
+    """Refuse a task that a plugin says it cannot do."""
+    used = dict.fromkeys(p.task or "" for group in scenario.groups.values() for p in group.values())
+    for name, tree in scenario.architectures.items():
+        for path, plugin in by_path(tree):
+            for task in used if type(plugin).objection is not Plugin.objection else ():
+                if reason := plugin.objection(scenario.tasks[task].graph):
+                    who = registry.reference_to(type(plugin)).rpartition(":")[2]
+                    with scenario.at("architectures", name, *path):
+                        raise NotApplicableError(f"{who} cannot do the task '{task}': {reason}")
+
+
 def partners(scenario: Scenario) -> dict[tuple[str, str], tuple[str, str]]:
     """Return, for each yoked phase of each group, the group and phase that it follows."""
     found: dict[tuple[str, str], tuple[str, str]] = {}
@@ -169,12 +202,19 @@ def _check_parameters(plugin: Plugin, known: dict[str, dict[str, None]], may_var
 def claims(scenario: Scenario) -> list[ClaimSpec]:
     """Return the claims that are about this run's architectures, with every name filled in."""
     kept: list[ClaimSpec] = []
+    for name in scenario.spec.ladder:
+        with scenario.at("ladder"):
+            pick("phase", name, scenario.spec.phases)
     for position, claim in enumerate(scenario.spec.claims):
         with scenario.at("claims", position):
             if claim.measure is not None:
                 pick("measure", claim.measure, scenario.measures, "measure")
             if any(other.says == claim.says for other in kept):
                 raise InputError("another claim says the same", ["says"])
+            if claim.after and not (
+                scenario.spec.ladder and any(c.acquisition for c in scenario.spec.claims)
+            ):
+                raise InputError("`after` needs a `ladder` and an `acquisition` claim", ["after"])
             if claim.of.value is not None and claim.than.value is not None:
                 raise InputError("a claim cannot compare two constants")
         needed: set[str] = set()

@@ -97,6 +97,7 @@ class Scenario:
         self.groups = self._build_groups()
         self.partners = checks.partners(self)
         checks.measures(self)
+        checks.assumptions(self)
         self.claims = checks.claims(self)
 
     @contextlib.contextmanager
@@ -108,7 +109,7 @@ class Scenario:
             if error.origin:
                 raise
             path = (*keys, *error.path)
-            raise InputError(error.cause, path, self.draft.origin(path)) from error.__cause__
+            raise type(error)(error.cause, path, self.draft.origin(path)) from error.__cause__
 
     def _build_architectures(self) -> dict[str, Controller]:
         built = {}
@@ -118,7 +119,7 @@ class Scenario:
                     tree = self.spec.architectures[name]
                     built[name] = trees.build(tree, Controller, self.draft.folder)
             else:
-                label = name.rpartition(":")[2]
+                label = checks.label_of(name)
                 built[name if label in built or label in self.spec.architectures else label] = (
                     checks.outside_architecture(name, self.spec.architectures)
                 )
@@ -185,6 +186,7 @@ class Scenario:
                 | {"bin": trees.plain(measure.bin), "figure": measure.figure}
                 for name, measure in self.measures.items()
             },
+            "ladder": self.spec.ladder,
             "record": self.spec.record,
             "claims": [claim.plain() for claim in self.claims],
         }

@@ -137,6 +137,11 @@ class Side(Section):
         start, end = getattr(self, unit) if unit else (None, None)
         return unit or "steps", start or 0.0, math.inf if end is None else end
 
+    def windows(self) -> list["Side"]:
+        """Return this side and those inside it, leaving out constants."""
+        inside = [each for inner in (self.over, self.minus) if inner for each in inner.windows()]
+        return [self, *inside] if self.value is None else inside
+
     @model_validator(mode="after")
     def _one_thing(self) -> Self:
         unit, start, end = self.window
@@ -162,6 +167,16 @@ class ClaimSpec(Section):
     )
     confidence: float = Field(0.95, gt=0, lt=1, description="The level of the interval.")
     architectures: Names | None = Field(None, description="Those it is for. By default, all.")
+
+    acquisition: bool = Field(
+        False, description="In `compare`, every row first needs this to hold."
+    )
+    row: Name | None = Field(
+        None, description="In `compare`, its row. All of a row's claims count."
+    )
+    after: Literal["moderate", "extended"] | None = Field(
+        None, description="In `compare`, the rung of the ladder. By default, the top."
+    )
 
     @model_validator(mode="after")
     def _can_hold(self) -> Self:
@@ -189,3 +204,4 @@ class ScenarioSpec(Section):
     measures: dict[Name, Any] = Field({}, description="By name: a measure plugin, and its `bin`.")
     record: Names = Field([], description="Paths of plugins' numbers to add to the events table.")
     claims: list[ClaimSpec] = Field([], description="What the experiment is said to show.")
+    ladder: Names = Field([], description="The training phases whose length `compare` varies.")

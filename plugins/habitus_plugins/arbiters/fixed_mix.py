@@ -3,12 +3,13 @@
 import numpy as np
 
 from habitus import Arbiter, Choice, Valuer, parameter
+from habitus_plugins.sources import DAW_2011
 
 
 class FixedMix(Arbiter):
     """Weigh the planner's values by w and the habit's by 1 - w."""
 
-    source = "Daw, Gershman, Seymour, Dayan & Dolan (2011), Neuron 69:1204"
+    source = DAW_2011
 
     weight: float = parameter(0.5, low=0.0, high=1.0, about="The planner's share (w).")
 

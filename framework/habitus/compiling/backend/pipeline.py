@@ -81,9 +81,9 @@ class ResolveNames(FunctionPass):
         function = state.func_ir
         for block in function.blocks.values():
             for assignment in block.find_insts(ir.Assign):
-                function._definitions[assignment.target.name].remove(assignment.value)
-                assignment.value = self._resolve(state, assignment.value)
-                function._definitions[assignment.target.name].append(assignment.value)
+                old, known = assignment.value, function._definitions[assignment.target.name]
+                assignment.value = self._resolve(state, old)
+                known[:] = [assignment.value if node is old else node for node in known]
         return True
 
     def _resolve(self, state: Any, node: Any) -> Any:

@@ -1,0 +1,209 @@
+"""`habitus.compare`: run every architecture up the same ladder of training, on every phenomenon."""
+
+import re
+from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from habitus.batch.threads import usable_cores
+from habitus.comparing.rows import NOT_APPLICABLE, Cell, Row, rows_of
+from habitus.comparing.scorecard import Scorecard
+from habitus.contract import catalogue, trees
+from habitus.contract.kinds import Controller
+from habitus.engine.loops import Engine
+from habitus.errors import InputError, NotApplicableError
+from habitus.progress import progress_bar
+from habitus.results import folder
+from habitus.results.result import Result
+from habitus.running import Job, at_least
+from habitus.scenario import checks
+from habitus.scenario.bundled import bundled
+from habitus.scenario.changes import changed
+from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.scenario.schema import STOPS
+
+LADDER = (100, 300, 1000, 3000, 10_000, 30_000)
+Architectures = Sequence[str] | Mapping[str, Any]
+
+
+def presets() -> list[str]:
+    """Return the names of the installed presets: the scorecard's usual columns."""
+    controllers = catalogue.of_kind("controller")
+    return [name for name, cls in controllers.items() if vars(cls).get("is_preset")]
+
+
+def phenomena() -> list[str]:
+    """Return the names of the installed scenarios that name rows: the scorecard's usual rows."""
+    texts = {name: path.read_text("utf-8") for name, path in bundled().items()}
+    return [name for name, text in texts.items() if re.search(r"^[\s-]*row:", text, re.MULTILINE)]
+
+
+def columns(given: Architectures, changes: Mapping[str, Any]) -> dict[str, Controller]:
+    """Build architectures from references or trees, with `architectures.NAME.PATH` changes."""
+    built: dict[str, Any] = {}
+    for name in given:
+        if isinstance(given, Mapping):
+            built[name] = given[name]
+        else:
+            label = checks.label_of(name)
+            built[name if label in built else label] = checks.outside_architecture(name, ())
+    data: Mapping[str, Any] = {"architectures": built}
+    try:
+        for path, value in changes.items():
+            if not path.startswith("architectures."):
+                raise InputError("here a path must start with `architectures.NAME`", [path])
+            data = changed(data, path, value)[0]
+    except InputError as error:
+        raise InputError(error.cause, error.path, "--set") from None
+    found = {}
+    for name, tree in data["architectures"].items():
+        try:
+            found[name] = trees.build(tree, Controller)
+        except InputError as error:
+            raise error.under("architectures", name) from error.__cause__
+    return found
+
+
+class Trial(NamedTuple):
+    """One architecture on one scenario at one length of training."""
+
+    scenario: int
+    architecture: str
+    rung: int | None
+
+
+def staged(scenario: Scenario, name: str, tree: Controller, rung: int | None) -> Scenario:
+    """Return a scenario for one architecture alone, with its training set to a rung."""
+    data = scenario.plain()
+    for claim in data["claims"]:
+        del claim["architectures"]
+    for phase in data["phases"].values():
+        if lacking := [path for path in phase["set"] if not trees.targets(tree, path)]:
+            raise NotApplicableError(f"it has no `{lacking[0]}` for a phase to set")
+        phase["set"] = {path: setting["value"] for path, setting in phase["set"].items()}
+    for label in scenario.spec.ladder:
+        kept = {key: value for key, value in data["phases"][label].items() if key not in STOPS}
+        data["phases"][label] = kept | {"steps": rung}
+    measures = {n: {"use": m.plugin, "bin": m.bin} for n, m in scenario.measures.items()}
+    return Scenario(
+        data | {"architectures": {name: tree}, "tasks": scenario.tasks, "measures": measures}
+    )
+
+
+def _read(given: Sequence[ScenarioLike], subjects: int | None, seed: int | None) -> list[Scenario]:
+    scenarios = [prepare(each, subjects=subjects, seed=seed) for each in given]
+    for scenario in scenarios:
+        with scenario.at("claims"):
+            if not rows_of(scenario):
+                raise InputError("a phenomenon needs a claim")
+            sides = (
+                side for c in scenario.claims for top in (c.of, c.than) for side in top.windows()
+            )
+            if any(side.architecture for side in sides):
+                raise InputError("a claim that names another architecture cannot be a row")
+    names = [row.name for scenario in scenarios for row in rows_of(scenario)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"two scenarios have a row called '{twice[0]}'")
+    return scenarios
+
+
+def compare(
+    architectures: Architectures | None = None,
+    scenarios: Sequence[ScenarioLike] | None = None,
+    *,
+    subjects: int | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    ladder: Sequence[int] = LADDER,
+    out: str | Path | None = None,
+    workers: int | None = None,
+    engine: Engine = "compiled",
+    report: bool = True,
+) -> Scorecard:
+    """Judge architectures against phenomena. Each keeps one set of parameters throughout.
+
+    Args:
+        architectures: References, or trees by name. By default, every preset.
+        scenarios: Any with claims. By default, the bundled phenomena.
+        subjects: Replaces each scenario's number.
+        seed: Replaces each scenario's.
+        set: Changes to architectures: `{"architectures.hybrid.w": 1}`.
+        ladder: The lengths of training, in steps.
+        out: A new folder to write to. Without it, nothing is written.
+        workers: How many threads. By default, one for each core.
+        engine: "compiled" or "python".
+        report: Whether to add the page and the pictures to `out`.
+    """
+    workers = usable_cores() if workers is None else at_least("workers", workers, 1)
+    rungs = sorted({at_least("a rung of the ladder", rung, 1) for rung in ladder or [0]})
+    built = columns(architectures or presets(), set or {})
+    read = _read(scenarios or phenomena(), subjects, seed)
+    if out is not None:
+        folder.check_free(Path(out), "")
+    jobs: dict[Trial, Job] = {}
+    objections: dict[tuple[int, str], str] = {}
+    for number, scenario in enumerate(read):
+        for name, tree in built.items():
+            try:
+                for rung in rungs if scenario.spec.ladder else [None]:
+                    alone = staged(scenario, name, tree, rung)
+                    jobs[Trial(number, name, rung)] = Job(alone, 1, 0, engine, is_part=True)
+            except NotApplicableError as error:
+                objections[number, name] = error.cause
+    results = _run_all(jobs, workers)
+    rows = [(number, row) for number, scenario in enumerate(read) for row in rows_of(scenario)]
+    card = _scorecard(rows, built, results, objections)
+    if out is not None:
+        card.write(Path(out), report)
+    return card
+
+
+def _run_all(jobs: dict[Trial, Job], workers: int) -> dict[Trial, Result]:
+    results = {}
+    with progress_bar("compare", len(jobs)) as advance, ThreadPoolExecutor(workers) as pool:
+        try:
+            for trial, result in zip(jobs, pool.map(Job.in_memory, jobs.values()), strict=True):
+                results[trial] = result
+                advance(1)
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+    return results
+
+
+def _scorecard(
+    rows: list[tuple[int, Row]],
+    architectures: dict[str, Controller],
+    results: dict[Trial, Result],
+    objections: dict[tuple[int, str], str],
+) -> Scorecard:
+    cells, climbs, curves = [], [], []
+    for number, row in rows:
+        for name in architectures:
+            own = {t.rung: result for t, result in results.items() if t[:2] == (number, name)}
+            if (number, name) in objections:
+                cells.append((name, row.name, *Cell(NOT_APPLICABLE, objections[number, name])))
+                continue
+            cell = row.judge(
+                {rung: result.claims.set_index("claim") for rung, result in own.items()}
+            )
+            cells.append((name, row.name, *cell))
+            says = [c.says for c in row.scenario.claims if c.acquisition or c in row.claims]
+            climbs += [
+                result.claims[result.claims["claim"].isin(says)].assign(
+                    phenomenon=row.name, training=rung
+                )
+                for rung, result in own.items()
+            ]
+            measures = own[cell.training].measures
+            curves.append(measures.assign(phenomenon=row.name))
+    table = pd.DataFrame(cells, columns=["architecture", "phenomenon", *Cell._fields])
+    return Scorecard(
+        table.astype({"training": "Int64"}),
+        pd.concat(climbs, ignore_index=True) if climbs else pd.DataFrame(),
+        pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(),
+        [row for _, row in rows],
+        architectures,
+    )

@@ -1,0 +1,70 @@
+"""The result of a comparison, as tables, a picture and a page."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from habitus.comparing.rows import Row
+from habitus.contract import trees
+from habitus.contract.kinds import Controller
+from habitus.results import files, folder, record
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+
+@dataclass(repr=False)
+class Scorecard:
+    """Architectures against phenomena.
+
+    Attributes:
+        cells: Each verdict, with its reason, effect, interval and length of training.
+        ladder: Every claim's effect and verdict at every length of training.
+        measures: The curves behind each cell.
+    """
+
+    cells: pd.DataFrame
+    ladder: pd.DataFrame
+    measures: pd.DataFrame
+    rows: list[Row]
+    architectures: dict[str, Controller]
+
+    @property
+    def verdicts(self) -> pd.DataFrame:
+        """The verdicts alone, with a row for each phenomenon."""
+        grid = self.cells.pivot(index="phenomenon", columns="architecture", values="verdict")
+        return grid.loc[[row.name for row in self.rows], list(self.architectures)]
+
+    def plot(self, ax: "Axes | None" = None, shown: bool = True) -> "Figure":
+        """Draw the scorecard."""
+        from habitus.figures import scorecard
+
+        return scorecard.grid(self.cells, ax, shown)
+
+    def write(self, out: Path, report: bool = True) -> None:
+        """Write the tables to a new folder, and perhaps the page and its pictures."""
+        folder.check_free(out, "")
+        out.mkdir(parents=True, exist_ok=True)
+        for name in ("ladder", "measures"):
+            files.write_csv(getattr(self, name), out / f"{name}.csv")
+        described = {
+            "versions": record.versions(),
+            "architectures": {name: trees.plain(tree) for name, tree in self.architectures.items()},
+            "scenarios": {row.scenario.name: row.scenario.plain() for row in self.rows},
+        }
+        files.write_text(json.dumps(described, indent=1, default=repr), out / "compare.json")
+        files.write_csv(self.cells, out / "scorecard.csv")
+        if report:
+            from habitus.comparing.page import write_page
+
+            write_page(self, out)
+
+    def __repr__(self) -> str:
+        return self.verdicts.to_string()
+
+    def _repr_html_(self) -> str:
+        return self.verdicts.to_html()

@@ -1,0 +1,1 @@
+"""Published models, as compositions of plugins with their papers' parameters."""
