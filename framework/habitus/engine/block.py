@@ -37,9 +37,11 @@ class Settings(Shared):
 
     def on_step(self, subject: Subject, row: int, leg: Leg) -> None:
         """Give a subject its values for the stage that it is in."""
-        for slot in self.staged:
-            stage = leg.task.stage[subject.state]
-            self.slots.write(subject, slot, self.values[row, subject.leg, slot, stage])
+        if len(self.staged) > 0:
+            number, stage = subject.leg, leg.task.stage[subject.state]
+            for position in range(len(self.staged)):
+                slot = self.staged[position]
+                self.slots.write(subject, slot, self.values[row, number, slot, stage])
 
 
 @dataclass(eq=False)

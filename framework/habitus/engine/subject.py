@@ -168,7 +168,7 @@ class Subject:
         chosen, running = 0, 0.0
         for action in range(len(weight) - 1):
             running += weight[action]
-            chosen += 1 if running <= point * total and running < total else 0
+            chosen += int((running <= point * total) & (running < total))
         return chosen
 
     def draw_edge(self, leg: Leg) -> int:
@@ -184,17 +184,15 @@ class Subject:
                 if not abs(move.scale) < math.inf:
                     raise RunError("the task's `condition` gave a `scale` that is not finite")
         row = self.state * step.actions + step.action
-        point = -1.0  # drawn only if the result is in doubt
-        for edge in range(task.first[row], task.first[row + 1]):
-            if self.dynamics is not None:  # noqa: SIM102
-                if task.case[edge] != ANY and task.case[edge] != case:
-                    continue
-            if task.threshold[edge] == 1:
-                return edge
-            point = self.chance.random() if point < 0 else point
-            if point < task.threshold[edge]:
-                return edge
-        raise RunError("the task's `condition` gave a case that this action has no transition for")
+        point = self.chance.random() if task.is_chancy[row] else 0.0
+        first, end = task.first[row], task.first[row + 1]
+        case, edge = ANY if self.dynamics is None or task.case[first] == ANY else case, first
+        for other in range(first, end - 1):  # counted, since a search would branch unforeseeably
+            is_passed = (task.case[other] == case) & (task.threshold[other] <= point)
+            edge += int(is_passed | (task.case[other] < case))
+        if self.dynamics is not None and task.case[edge] != case:
+            raise RunError("the task's `condition` gave a case that this action has no edge for")
+        return int(edge)
 
     def arrive(self, leg: Leg, edge: int) -> None:
         """Follow an edge. `self.step` has its action, duration and outcomes; fill in the rest."""
@@ -208,7 +206,7 @@ class Subject:
         first, total, reward = -1, 0.0, 0.0
         for outcome in range(len(step.outcomes)):
             amount = step.outcomes[outcome]
-            first = outcome if first < 0 and amount != 0 else first
+            first = outcome if (first < 0) & (amount != 0) else first
             total += amount
             reward += amount * leg.phase.utilities[outcome]
         step.outcome, step.amount, step.reward = first, total, reward

@@ -9,6 +9,7 @@ import numpy as np
 from habitus.compiling import Shared
 from habitus.contract.messages import ANY, Space, Transitions
 from habitus.tasks.graph import TaskGraph
+from habitus.tasks.spec import TransitionSpec
 
 
 def _number(names: Iterable[str]) -> dict[str, int]:
@@ -82,17 +83,19 @@ class TaskTables(Shared):
             for cue in spec.state(name).cues:
                 self.cues[state, true.names["cue"][cue]] = True
 
+        def case_of(edge: TransitionSpec) -> int:
+            return task.plugin.cases.index(edge.when) if task.plugin and edge.when else ANY
+
         edges = sorted(
             (edge for edge in spec.transitions if edge.p > 0),
-            key=lambda edge: (states[edge.source], actions[edge.action]),
+            key=lambda edge: (states[edge.source], actions[edge.action], case_of(edge)),
         )
         rows = [states[edge.source] * true.actions + actions[edge.action] for edge in edges]
         counts = np.bincount(rows, minlength=true.states * true.actions)
         self.rows = np.array(rows)
         self.first = np.concatenate([[0], counts.cumsum()])
         self.available = counts.reshape(true.states, true.actions) > 0
-        cases = task.plugin.cases if task.plugin else ()
-        self.case = np.array([cases.index(edge.when) if edge.when else ANY for edge in edges])
+        self.case = np.array([case_of(edge) for edge in edges])
         self.target = np.array([states[edge.to] for edge in edges])
         self.ends_trial = np.array([edge.ends_trial for edge in edges])
         self.learning = np.array([edge.learning for edge in edges])
@@ -107,6 +110,7 @@ class TaskTables(Shared):
         sums = np.array([totals[row, edge.when] for row, edge in zip(rows, edges, strict=True)])
         self.p = np.array([edge.p for edge in edges]) / sums
         self.threshold = running / sums  # the last edge of each case has exactly 1
+        self.is_chancy = np.bincount(rows, self.p < 1, len(counts)) > 0
 
     def transitions(self) -> Transitions:
         """Return the transitions between states as they are seen.

@@ -28,13 +28,13 @@ class Perseveration(ChoiceRule):
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Add the bonus before or after the other rule."""
-        last = self.last[choice.state]
-        applies = last >= 0 and choice.available[last]
-        if applies and not self.outside:
-            values[last] += self.bonus
+        last = max(self.last[choice.state], 0)
+        bonus, value = self.bonus * (self.last[choice.state] >= 0), values[last]
+        values[last] += 0.0 if self.outside else bonus
         self.rule.weigh(values, choice)
-        if applies and self.outside:
-            choice.weight[last] *= math.exp(self.bonus)
+        values[last] = value
+        if self.outside:
+            choice.weight[last] *= math.exp(bonus)
 
     def learn(self, step: Step) -> None:
         """Remember the action."""

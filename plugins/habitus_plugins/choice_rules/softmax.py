@@ -17,11 +17,12 @@ class Softmax(ChoiceRule):
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Subtract the best value first, so that nothing overflows."""
-        best = -math.inf
+        best, highest = 0, -math.inf
         for action in range(choice.actions):
+            value = values[action] if choice.available[action] else -math.inf
+            best, highest = action if value > highest else best, max(highest, value)
+        choice.weight[best] = 1.0 if math.isfinite(highest) else math.nan
+        for other in range(choice.actions - 1):
+            action = other + int(other >= best)  # a test would be a branch that cannot be foreseen
             if choice.available[action]:
-                best = max(best, values[action])
-        for action in range(choice.actions):
-            if choice.available[action]:
-                gap = values[action] - best
-                choice.weight[action] = 1.0 if gap == 0 else math.exp(self.beta * gap)
+                choice.weight[action] = math.exp(self.beta * (values[action] - highest))

@@ -103,8 +103,8 @@ class TreeSearch(Planner):
         here = self.look(state)
         was_best = self.tree.values[action] >= here - TIE
         self.notice(step.next_state, step.next_available)
-        there = self.look(step.next_state)
         is_last = step.terminal or (self.by_trial and step.ends_trial)
+        there = 0.0 if is_last and self.discount is not None else self.look(step.next_state)
         ahead = 0.0 if is_last else self.gamma
         net = step.reward - step.duration * self.charge
         self.prediction_error = net + ahead * there - here
@@ -113,7 +113,10 @@ class TreeSearch(Planner):
             return
         target = net + ahead * model.cached[step.next_state, self.tree.best]
         model.cached[state, action] += self.rate * (target - model.cached[state, action])
-        if was_best and step.duration > 0:  # eq 14
+        if self.discount is not None:  # discounted values say nothing of it, so take the plain mean
+            rate = self.average_rate / max(1.0, self.average_rate * step.duration)
+            self.reward_rate += rate * (step.reward - self.reward_rate * step.duration)
+        elif was_best and step.duration > 0:  # eq 14
             sample = (step.reward + there - here) / step.duration
             self.reward_rate += self.average_rate * (sample - self.reward_rate)
         model.visits[state, action] += 1

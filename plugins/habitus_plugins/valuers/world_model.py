@@ -48,10 +48,11 @@ class WorldModel:
 
     def link(self, row: int, action: int, target: int) -> int:
         """Find or add the link to a successor. With no room left, return `END_OF_LIST`."""
-        link = self.first[row, action]
-        while link != END_OF_LIST and self.target[link] != target:
+        found, link = END_OF_LIST, self.first[row, action]
+        while link != END_OF_LIST:
+            found = link if self.target[link] == target else found
             link = self.following[link]
-        return int(link) if link != END_OF_LIST else self.add_link(row, action, target)
+        return int(found) if found != END_OF_LIST else self.add_link(row, action, target)
 
     def add_link(self, row: int, action: int, target: int) -> int:
         """Add a link with no probability and no outcomes."""
