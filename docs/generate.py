@@ -9,7 +9,7 @@ import habitus
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import KINDS
 from habitus.contract.plugin import Plugin
-from habitus.scenario import json_schema, schema
+from habitus.scenario import json_schema, schema, sweep
 from habitus.tasks import spec
 
 ROOT = Path(__file__).parents[1]
@@ -21,6 +21,9 @@ SECTIONS = {
     "A state": spec.StateSpec,
     "A phase": schema.PhaseSpec,
     "A yoked phase's partner": schema.Partner,
+    "An entry of `stimulation`": schema.Stimulation,
+    "A sweep": sweep.Design,
+    "A range in a sweep": sweep.Range,
     "An entry of `set`": schema.Setting,
     "A measure": schema.Binned,
     "A bin": schema.Bin,

@@ -53,9 +53,9 @@ def test_a_window_may_count_from_the_end(rule):
 
 
 def test_moments_are_accurate_far_from_zero():
-    moments = Moments()
-    moments.add(1e9 + np.array([[1.0], [np.nan]]))
-    moments.add(1e9 + np.array([[2.0], [3.0]]))
+    moments = Moments(1)
+    moments.add(0, 1e9 + np.array([[[1.0], [np.nan]]]))
+    moments.add(0, 1e9 + np.array([[[2.0], [3.0]]]))
     assert [value.item() for value in moments.summary()] == pytest.approx(
         [1e9 + 2, 3**-0.5], rel=1e-15
     )
@@ -75,7 +75,8 @@ def verdict(of, than, relation="higher", margin=0.0):
     claim = checked(
         ClaimSpec, {"says": "c", "of": of, "is": relation, "than": than, "margin": margin}
     )
-    return judge(claim, lambda side: (side.group, DATA[side.group, side.phase]))
+    found = judge(claim, lambda side: (side.group, DATA[side.group, side.phase][None]))
+    return found._make(column.item() for column in found)
 
 
 def test_intervals_are_welchs_the_paired_one_and_the_one_sample_one():

@@ -41,3 +41,12 @@ from .contract.messages import Transitions as Transitions
 from .contract.plugin import alias as alias
 from .comparing.scorecard import Scorecard as Scorecard
 from .comparing.ladder import compare as compare
+from .figures.state_graph import draw as draw
+from .running import sweep as sweep
+from .fitting.fit import fit as fit
+from .fitting.formats import DataFormat as DataFormat
+from .fitting.formats import Recorded as Recorded
+from .fitting.outcome import Fit as Fit
+from .fitting.outcome import Recovery as Recovery
+from .fitting.recovery import recover as recover
+from .inputs import Sheet as Sheet

@@ -48,6 +48,9 @@ class InputError(HabitusError, ValueError):
         """Return the same error, seen from further up the scenario."""
         return type(self)(self.cause, (*keys, *self.path), self.origin)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.cause, self.path, self.origin)
+
     def __str__(self) -> str:
         return ": ".join(filter(None, (self.origin, dotted(self.path), self.cause)))
 
@@ -102,3 +105,10 @@ def needs_extra(module: str, extra: str) -> Any:
 
 class NotApplicableError(InputError):
     """A task lacks something that one of an architecture's plugins needs."""
+
+
+def at_least(name: str, value: Any, least: int) -> int:
+    """Check an argument that must be a whole number."""
+    if isinstance(value, bool) or not hasattr(value, "__index__") or value < least:
+        raise InputError(f"{name} must be a whole number, {least} or more; got {value!r}")
+    return int(value)

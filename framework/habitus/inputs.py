@@ -4,12 +4,13 @@ import csv
 import io
 import re
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from habitus.errors import InputError, unknown
 
 MOST_BYTES = 64 * 2**20
+MISSING = frozenset(("", "na", "nan", "n/a", "#n/a", "null"))
 HEADER_WITHIN = 50  # lines
 
 
@@ -49,6 +50,7 @@ class Sheet:
         columns: Each column's cells, by its name in the program.
         lines: The line of the file that each row ends on.
         others: The headings that the program does not know.
+        titles: Each column's heading in the file.
     """
 
     path: Path
@@ -56,16 +58,33 @@ class Sheet:
     lines: list[int]
     others: list[str]
     delimiter: str
+    unit: str = "line"
+    titles: dict[str, str] = field(default_factory=dict)
 
     def fault(self, row: int, column: str, cause: str) -> InputError:
         """Return an error that names a cell."""
-        return InputError(
-            f"column '{column}': {cause}", origin=f"{self.path}, line {self.lines[row]}"
-        )
+        origin = f"{self.path}, {self.unit} {self.lines[row]}"
+        return InputError(f"column '{self.titles.get(column, column)}': {cause}", origin=origin)
+
+    def is_missing(self, row: int, column: str) -> bool:
+        """Tell whether a cell is empty, or says `NA` or the like."""
+        return self.columns[column][row].casefold() in MISSING
+
+    def has(self, row: int, column: str) -> bool:
+        """Tell whether a column is there, with something in this row."""
+        return column in self.columns and not self.is_missing(row, column)
+
+    def name(self, row: int, column: str) -> str:
+        """Read a cell that may not be empty."""
+        if not self.columns[column][row]:
+            raise self.fault(row, column, "the cell is empty")
+        return self.columns[column][row]
 
     def number(self, row: int, column: str) -> float:
         """Read a cell as a number, with a decimal point or comma, or as a percentage."""
         cell = self.columns[column][row]
+        if cell.isascii() and cell.isdigit():
+            return float(cell)
         text = re.sub(r"\s", "", cell).replace("\N{MINUS SIGN}", "-")
         grouped = "," if self.delimiter != ";" else "[.,]"
         if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{grouped}\d{{3}}", text) and not self._decimal(
@@ -158,7 +177,15 @@ def read_sheet(
         raise InputError("there are no rows under the header", origin=f"{path}, line {start + 1}")
     columns = {name: [row[place] for _, row in rows] for name, place in places.items()}
     others = [text for text in header if text and heading(text) not in names]
-    return Sheet(path, columns, [line for line, _ in rows], others, delimiter)
+    return Sheet(
+        path,
+        columns,
+        [line for line, _ in rows],
+        others,
+        delimiter,
+        "line",
+        {name: header[place] for name, place in places.items()},
+    )
 
 
 def refuse_others(sheet: Sheet, known: Collection[str]) -> None:
@@ -168,3 +195,13 @@ def refuse_others(sheet: Sheet, known: Collection[str]) -> None:
             r"(note|comment|remark|description)s?|unnamed\d*|index|id|", heading(text)
         ):
             raise InputError(unknown("column", text, known), origin=str(sheet.path))
+
+
+def headings_of(path: Path, pattern: str) -> list[str]:
+    """Return the headings that match a pattern, from the first line where most do."""
+    for line in read_text(path).splitlines()[:HEADER_WITHIN]:
+        cells = [cell.strip().strip('"').strip() for cell in re.split("[,;\t|]", line)]
+        named = [cell for cell in cells if re.fullmatch(pattern, cell)]
+        if named and 2 * len(named) >= sum(map(bool, cells)):
+            return named
+    raise InputError("no line is a header of paths, such as architectures.a.beta", origin=str(path))

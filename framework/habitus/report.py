@@ -1,17 +1,19 @@
 """`report.html`: one page that needs nothing else, and its pictures as files."""
 
 import base64
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import jinja2
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
 from habitus.figures import style
 from habitus.figures.state_graph import Overlay, StateGraph
-from habitus.results import files
+from habitus.results import files, regions
 from habitus.results.folder import slug
 from habitus.results.result import Result
 from habitus.scenario.writing import to_yaml
@@ -80,20 +82,48 @@ def _graphs(result: Result, gallery: Gallery) -> Iterator[Picture]:
         yield gallery.add(
             figure, f"task-{name}", f"Task: {name}", dwell if graph.is_readable else ""
         )
+    if result.is_sweep:
+        return
     macros = result.macros
     shown = macros[macros["change"] == "formed"]
-    for row in shown.drop_duplicates("architecture").to_dict("records"):
+    for row in shown.drop_duplicates("architecture").head(3).to_dict("records"):
         who = {key: row[key] for key in ("architecture", "group", "subject", "phase")}
         title = "Subject {subject} of {architecture}, group {group}, after {phase}".format_map(who)
         caption = "An arrow's width is its share of the state's visits in the phase's last tenth."
         figure = result.draw(**who, shown=False)
         yield gallery.add(figure, f"subject-{row['architecture']}", title, caption)
+        figure = result.draw("timeline", **who, shown=False)
+        yield gallery.add(figure, f"macros-{row['architecture']}", "", "The same subject's macros.")
+
+
+def _sweep(result: Result, gallery: Gallery) -> dict[str, Any]:
+    paths, pictures = regions.paths(result.points), []
+    pairs = result.claims[["architecture", "claim"]].drop_duplicates().head(MOST_GRAPHS // 2)
+    for name in pairs["architecture"].unique():
+        scores = (
+            result.influence[result.influence["architecture"] == name]
+            .groupby("path")["influence"]
+            .max()
+        )
+        ranked = sorted(paths, key=lambda path: -np.nan_to_num(scores.get(path, 0)))[:3]
+        for x, y in itertools.combinations(ranked, 2):
+            figure = result.plot_sweep(x, y, architecture=name, shown=False)
+            pictures.append(gallery.add(figure, f"map-{name}", "", "Over the other paths, if any."))
+        for says in pairs["claim"][pairs["architecture"] == name]:
+            figure = result.plot_sweep(ranked[0], claim=says, architecture=name, shown=False)
+            pictures.append(
+                gallery.add(figure, f"sweep-{name}", "", "Each point, and their means.")
+            )
+    tables = {name: getattr(result, name).to_dict("records") for name in ("shares", "influence")}
+    return {"points": len(result.points), "pictures": pictures, **tables}
 
 
 def _resolved(scenario: dict[str, Any]) -> str:
     size = sum(len(task.get("transitions", ())) for task in scenario["tasks"].values())
     if size > MOST_TRANSITIONS:
         scenario = scenario | {"tasks": "too large for this page: see run.json"}
+    if len(scenario["sweep"].get("table", ())) > MOST_TRANSITIONS:
+        scenario = scenario | {"sweep": {"table": "too large for this page: see run.json"}}
     return to_yaml(scenario)
 
 
@@ -101,20 +131,23 @@ def write_report(result: Result, folder: Path) -> None:
     """Write `report.html` and `figures/` into a result's folder."""
     gallery, scenario = Gallery(folder), result.run["scenario"]
     caption = "Means over subjects, with bands or bars of one standard error."
+    point = int(result.points["error"].isna().argmax()) if result.is_sweep else 0
+    caption += f" This is point {point} of the sweep." * result.is_sweep
     levels = sorted({f"{100 * claim['confidence']:g}%" for claim in scenario["claims"]})
     page = PAGES.get_template("report.html").render(
         title=scenario["name"],
         run=result.run,
         scenario=scenario,
-        claims=list(_claims(result)),
+        sweep=_sweep(result, gallery) if result.is_sweep else None,
+        claims=[] if result.is_sweep else list(_claims(result)),
         confidence=" or ".join(levels),
         curves=[
-            gallery.add(result.plot(name, shown=False), name, name, caption)
+            gallery.add(result.plot(name, point=point, shown=False), name, name, caption)
             for name in dict.fromkeys(
                 measure["figure"] for measure in scenario["measures"].values()
             )
         ],
-        macros=_commonest_macros(result.macros),
+        macros=[] if result.is_sweep else _commonest_macros(result.macros),
         graphs=list(_graphs(result, gallery)),
         resolved=_resolved(scenario),
     )

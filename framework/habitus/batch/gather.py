@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from habitus.batch.work import Harvest, Work
+from habitus.batch.harvest import Harvest
+from habitus.batch.work import Work
 from habitus.measuring.claims import judge
 from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
-from habitus.scenario.scenario import Scenario
 from habitus.scenario.schema import Side
 
 MEASURE_COLUMNS = ["architecture", "group", "phase", "measure", "bin", "mean", "sem", "n"]
@@ -23,61 +23,81 @@ class _Share:
     """What has been gathered for one cohort."""
 
     def __init__(self, work: Work) -> None:
-        self.work = work
-        self.curves = {stretch: Moments() for stretch in work.plan.curves}
+        self.work, self.numbers = work, work.cohort.point_numbers
+        self.subjects = work.cohort.scenario.subjects
+        self.curves = {stretch: Moments(len(self.numbers)) for stretch in work.plan.curves}
         self.single: dict[Stretch, list[np.ndarray]] = defaultdict(list)
         self.drawn: dict[str, list[np.ndarray]] = defaultdict(list)
 
     def add(self, harvest: Harvest) -> None:
-        for stretch, means in harvest.means.items():
-            if stretch in self.curves:
-                self.curves[stretch].add(means)
+        for stretch, means in zip(self.work.plan.stretches, harvest.means, strict=True):
+            if stretch in self.curves:  # a block is whole points, or a part of one
+                by_point = means.reshape(-1, min(len(means), self.subjects), means.shape[1])
+                self.curves[stretch].add(harvest.rows.start // self.subjects, by_point)
             if math.isinf(stretch.width):
                 self.single[stretch].append(means[:, 0])
-        for path, values in harvest.drawn.items():
+        for path, values in self.work.cohort.drawn(np.array(harvest.rows)).items():
             self.drawn[path].append(values)
 
-    def measures(self) -> list[pd.DataFrame]:
-        cohort, frames = self.work.cohort, []
+    def measures(self) -> list[pa.Table]:
+        cohort, words, tables = self.work.cohort, self.work.vocabulary, []
         for stretch, moments in self.curves.items():
-            bins = max(self.work.plan.bins(stretch), len(np.trim_zeros(moments.count, "b")))
-            mean, sem = moments.summary()
-            start = np.arange(bins) * (0 if math.isinf(stretch.width) else stretch.width)
+            count, (mean, sem) = moments.count, moments.summary()
+            # Each point has the bins up to its last value, or all those of a phase of fixed length.
+            least = 1 if cohort.points else self.work.plan.bins(stretch)
+            later = np.cumsum(count[:, ::-1], axis=1)[:, ::-1]
+            point, column = np.nonzero((later > 0) | (np.arange(count.shape[1]) < least))
+            zeros = np.zeros(len(point), np.int8)
             names = cohort.architecture, cohort.group.name, stretch.phase, stretch.measure
-            values = (*names, start, mean[:bins], sem[:bins], moments.count[:bins])
-            frames.append(pd.DataFrame(dict(zip(MEASURE_COLUMNS, values, strict=True))))
-        return frames
+            table = {
+                k: words.column(k, [n], zeros) for k, n in zip(MEASURE_COLUMNS, names, strict=False)
+            }
+            table["bin"] = column * (0 if math.isinf(stretch.width) else stretch.width)
+            table |= {
+                "mean": mean[point, column],
+                "sem": sem[point, column],
+                "n": count[point, column],
+            }
+            tables.append(pa.table(table | {"point": self.numbers[point]}))
+        return tables
 
-    def subjects(self) -> pa.Table:
+    def values(self) -> pa.Table:
         cohort, words = self.work.cohort, self.work.vocabulary
         measures, labels = list(cohort.scenario.measures), cohort.group.labels
-        shape = (len(labels), len(measures), cohort.scenario.subjects)
-        phase, measure, subject = np.indices(shape, np.int32).reshape(3, -1)
+        shape = (len(labels), len(measures), cohort.rows)
+        phase, measure, row = np.indices(shape, np.int32).reshape(3, -1)
         values = [v for p in labels for m in measures for v in self.single[Stretch(m, p)]]
         return pa.table(
             {
-                **words.who(cohort, subject, phase),
+                **words.who(cohort, row, phase),
                 "measure": words.column("measure", measures, measure),
                 "value": np.concatenate(values or [np.zeros(0)]),
-                **{path: np.concatenate(parts)[subject] for path, parts in self.drawn.items()},
+                **{path: np.concatenate(parts)[row] for path, parts in self.drawn.items()},
             }
         )
 
 
 class Gatherer:
-    """Reduces each block as it comes, so that memory does not grow with subjects times steps."""
+    """Reduces each block as it comes, so that memory does not grow with subjects times steps.
 
-    def __init__(self, scenario: Scenario, works: list[Work]) -> None:
-        self.scenario = scenario
-        self.shares = {(w.cohort.architecture, w.cohort.group.name): _Share(w) for w in works}
+    Attributes:
+        failures: For each point of a sweep that failed, why. The tables leave those out.
+    """
+
+    def __init__(self, works: list[Work]) -> None:
+        self.shares = {work: _Share(work) for work in works}
         self.steps = 0
+        self.failures: dict[int, str] = {}
         self._macros: list[pa.Table] = []
         self._cautions = Counter[str]()
 
     def add(self, work: Work, harvest: Harvest) -> None:
         """Take the next block of a cohort."""
-        self.shares[work.cohort.architecture, work.cohort.group.name].add(harvest)
+        self.shares[work].add(harvest)
         self.steps += harvest.steps
+        if harvest.failure:
+            point = work.cohort.split(np.array(harvest.rows[:1]))[0]
+            self.failures.setdefault(int(work.cohort.point_numbers[point][0]), harvest.failure)
         if len(harvest.macros) or not self._macros:
             self._macros.append(harvest.macros)
         for message, count in harvest.cautions.items():
@@ -87,36 +107,60 @@ class Gatherer:
         """Return what plugins have to tell the user."""
         return [f"In {n:,} subjects of {message}" for message, n in self._cautions.items()]
 
+    def _joined(self, tables: list[pa.Table]) -> pa.Table:
+        table = pa.concat_tables(tables, promote_options="permissive")
+        if self.failures:
+            table = table.filter(~np.isin(table["point"].to_numpy(), list(self.failures)))
+        return table
+
     def measures(self) -> pd.DataFrame:
-        """Return the rows of `measures.csv`."""
-        frames = [frame for share in self.shares.values() for frame in share.measures()]
-        return (
-            pd.concat(frames, ignore_index=True)
-            if frames
-            else pd.DataFrame(columns=MEASURE_COLUMNS)
-        )
+        """Return the rows of `measures.csv`, and each one's point."""
+        tables = [table for share in self.shares.values() for table in share.measures()]
+        if not tables:
+            return pd.DataFrame(columns=[*MEASURE_COLUMNS, "point"])
+        frame: pd.DataFrame = self._joined(tables).to_pandas()
+        return frame.astype(dict.fromkeys(MEASURE_COLUMNS[:4], str))
 
     def subjects(self) -> pa.Table:
         """Return the rows of `subjects.parquet`."""
-        tables = [share.subjects() for share in self.shares.values()]
-        return pa.concat_tables(tables, promote_options="default")
+        return self._joined([share.values() for share in self.shares.values()])
 
     def macros(self) -> pa.Table:
         """Return the rows of `macros.parquet`."""
-        return pa.concat_tables(self._macros).combine_chunks()
-
-    def _window(self, architecture: str, side: Side) -> tuple[str, np.ndarray]:
-        share = self.shares[side.architecture or architecture, side.group or ""]
-        # A yoked subject and its partner share their luck, so they count as a pair.
-        partners = (to[0] for at, to in self.scenario.partners.items() if at[0] == side.group)
-        return next(partners, side.group or ""), np.concatenate(share.single[Stretch.of(side)])
+        return self._joined(self._macros).combine_chunks()
 
     def claims(self) -> pd.DataFrame:
-        """Return the rows of `claims.csv`."""
-        rows = [
-            (architecture, claim.says, *judge(claim, partial(self._window, architecture)))
-            for architecture in self.scenario.architectures
-            for claim in self.scenario.claims
-            if architecture in (claim.architectures or ())
-        ]
-        return pd.DataFrame(rows, columns=CLAIM_COLUMNS)
+        """Return the rows of `claims.csv`, and each one's point."""
+        variants: dict[int, dict[tuple[str, str], _Share]] = defaultdict(dict)
+        for work, share in self.shares.items():
+            variants[id(work.cohort.scenario)][work.cohort.architecture, work.cohort.group.name] = (
+                share
+            )
+        frames = []
+        for shares in variants.values():
+            first = next(iter(shares.values()))
+            for architecture in first.work.cohort.scenario.architectures:
+                for claim in first.work.cohort.scenario.claims:
+                    if architecture in (claim.architectures or ()):
+                        values = (
+                            architecture,
+                            claim.says,
+                            *judge(claim, partial(_window, shares, architecture)),
+                        )
+                        columns = dict(zip(CLAIM_COLUMNS, values, strict=True))
+                        frames.append(pd.DataFrame(columns | {"point": first.numbers}))
+        table = pd.concat(frames or [pd.DataFrame(columns=[*CLAIM_COLUMNS, "point"])])
+        table = table[~table["point"].isin(self.failures)]
+        return table.sort_values("point", kind="stable", ignore_index=True)
+
+
+def _window(
+    shares: dict[tuple[str, str], _Share], architecture: str, side: Side
+) -> tuple[str, np.ndarray]:
+    share = shares[side.architecture or architecture, side.group or ""]
+    values = np.concatenate(share.single[Stretch.of(side)]).reshape(-1, share.subjects)
+    # A yoked subject and its partner share their luck, so they count as a pair.
+    partners = (
+        to[0] for at, to in share.work.cohort.scenario.partners.items() if at[0] == side.group
+    )
+    return next(partners, side.group or ""), values

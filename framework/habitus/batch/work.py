@@ -2,21 +2,23 @@
 
 import math
 import threading
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
+from habitus.batch.crew import Shop
+from habitus.batch.harvest import Harvest
 from habitus.contract.plugin import by_path
 from habitus.engine.cohort import Cohort, Group, signals_of
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.engine.scheduler import Experiment
-from habitus.errors import dotted
+from habitus.errors import RunError, dotted
 from habitus.measuring.logs import Log, Vocabulary
-from habitus.measuring.tally import Lengths, Plan, Stretch, Tally
+from habitus.measuring.tally import Lengths, Plan, Tally
 from habitus.scenario.scenario import Scenario
+from habitus.scenario.sweep import Points, variants
 
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000
@@ -24,80 +26,85 @@ BLOCK_BYTES = 32 * 2**20
 _TYPICAL_STEPS = {"steps": 1, "trials": 3, "seconds": 1, "rewards": 5}
 
 
-@dataclass
-class Harvest:
-    """What one block leaves behind.
-
-    Attributes:
-        means: For each stretch, each subject's value in each bin.
-        drawn: Each subject's own value of each parameter that has a distribution.
-        cautions: What plugins have to say, and of how many subjects.
-    """
-
-    steps: int
-    means: dict[Stretch, np.ndarray]
-    events: pa.Table
-    macros: pa.Table
-    drawn: dict[str, np.ndarray]
-    cautions: dict[str, int]
-
-
-class Stop(threading.Event):
+class _Stopper:
     """Ends a block early, when the run is interrupted or another block has failed."""
 
+    def __init__(self, stop: threading.Event) -> None:
+        self.stop = stop
+
     def start(self, population: Population) -> None:
-        """Do nothing."""
+        pass
 
     def take(self, events: int, journal: np.ndarray) -> None:
-        """Raise once stopped."""
-        if self.is_set():
+        if self.stop.is_set():
             raise KeyboardInterrupt
 
 
 class Work:
-    """One cohort's share of a run."""
+    """One cohort's share of a run. Its first `logged` rows have their events kept."""
 
     def __init__(self, cohort: Cohort, vocabulary: Vocabulary, logged: int) -> None:
         self.cohort, self.vocabulary, self.logged = cohort, vocabulary, logged
         self.plan = Plan(cohort)
-        stops = (phase.stop for phase in cohort.group.phases)
-        self.typical_steps = sum(_TYPICAL_STEPS[unit] * length for unit, length in stops)
+        self.typical_steps = sum(_TYPICAL_STEPS[unit] * n for unit, n in self.plan.stops.values())
         self.subject_bytes = cohort.subject_bytes + 3 * self.plan.subject_bytes
 
-    def blocks(self, workers: int, size: int | None = None) -> Iterator[range]:
-        """Cut the subjects into blocks. No result depends on where the cuts fall."""
-        subjects, start = self.cohort.scenario.subjects, 0
+    def blocks(self, workers: int, size: int | None, done: Mapping[int, range]) -> Iterator[range]:
+        """Cut the rows into blocks, around those that are done. No result depends on the cuts."""
+        rows, subjects, start = self.cohort.rows, self.cohort.scenario.subjects, 0
         slowness = 1 if self.cohort.stepping.is_compiled else 200
         most = min(BLOCK_BYTES / self.subject_bytes, BLOCK_STEPS / slowness / self.typical_steps)
-        if subjects * self.typical_steps > LOGGED_STEPS:
-            most = subjects / (workers * math.ceil(subjects / most / workers))
-        while start < subjects:
+        if rows * self.typical_steps > LOGGED_STEPS:
+            most = rows / (workers * math.ceil(rows / most / workers))
+        while start < rows:
             room = most
             if self.logged - start > LOGGED_STEPS / self.typical_steps:
                 room = min(most, LOGGED_STEPS / self.typical_steps)
-            end = min(subjects, start + (size or math.ceil(room)))
-            yield range(start, end)
-            start = end
+            limit = min((first for first in done if first > start), default=rows)
+            end = min(limit, start + (size or math.ceil(room)))
+            boundary = (start // subjects + 1) * subjects  # a block is whole points, or part of one
+            if end > boundary:
+                end = boundary if start % subjects else end - end % subjects
+            block = done.get(start, range(start, end))
+            yield block
+            start = block.stop
 
     def compile(self) -> None:
         """Get the machine code ready, so that no block has to wait for it."""
-        Population(self.cohort, [0], [Tally(self.plan, None)] if self.plan.stretches else [])
+        cohort = self.cohort
+        Population(cohort, [0], [Tally(self.plan, None)] if self.plan.stretches else [], False)
 
-    def run(self, subjects: range, stop: Stop) -> Harvest:
-        """Run a block through all of its phases."""
+    def harvests(self, rows: range, stop: threading.Event) -> list[Harvest]:
+        """Run a block. In a sweep, find any point that fails, and lose no other."""
+        try:
+            return [self._run(rows, _Stopper(stop))]
+        except RunError as error:
+            if self.cohort.points is None:
+                raise
+            subjects = self.cohort.scenario.subjects
+            if len(rows) > subjects:
+                half = len(rows) // subjects // 2 * subjects
+                return [*self.harvests(rows[:half], stop), *self.harvests(rows[half:], stop)]
+            log = Log(self.vocabulary, 0)
+            Population(self.cohort, [0], [log], False)
+            means = [np.full((len(rows), 1), np.nan) for _ in self.plan.stretches]
+            return [Harvest(rows, 0, means, log.events(), log.macros(), failure=str(error))]
+
+    def _run(self, rows: range, stopper: _Stopper) -> Harvest:
         lengths = Lengths()
         if self.plan.needs_lengths:
-            self._live(subjects, [stop, lengths])
+            self._live(rows, [stopper, lengths])
         tally = Tally(self.plan, lengths.found if self.plan.needs_lengths else None)
         log = Log(self.vocabulary, self.logged)
-        population = self._live(subjects, [stop, log, *([tally] if self.plan.stretches else [])])
-        pool = population.block.subjects
+        pool = self._live(
+            rows, [stopper, log, *([tally] if self.plan.stretches else [])]
+        ).block.subjects
         return Harvest(
+            rows=rows,
             steps=int(pool.get("lived").sum()),
-            means=tally.means() if self.plan.stretches else {},
+            means=tally.means() if self.plan.stretches else [],
             events=log.events(),
             macros=log.macros(),
-            drawn=self.cohort.variation.drawn(population.subjects),
             cautions={
                 f"{dotted(path) or 'controller'}: {message}": count
                 for path, plugin in by_path(self.cohort.blueprint)
@@ -106,8 +113,8 @@ class Work:
             },
         )
 
-    def _live(self, subjects: range, listeners: list[Listener]) -> Population:
-        model = Experiment.for_block(self.cohort, subjects, listeners)
+    def _live(self, rows: range, listeners: list[Listener]) -> Population:
+        model = Experiment.for_block(self.cohort, rows, listeners)
         while model.running:
             model.step()
         # A Mesa model refers to itself, so it would hold the records until the next collection.
@@ -117,16 +124,50 @@ class Work:
         return population
 
 
-def divide(scenario: Scenario, engine: Engine, logged: int, is_part: bool = False) -> list[Work]:
-    """Return the work of each architecture and group, once all of it is known to be sound."""
-    groups = [Group(scenario, name) for name in scenario.groups]
-    mode = Mode(engine)
-    cohorts = [Cohort(scenario, a, group, mode) for a in scenario.architectures for group in groups]
-    for text, path in signals_of(scenario).items():
-        if all(text in cohort.lacks for cohort in cohorts) and not (
-            is_part or scenario.draft.chosen
-        ):
-            with scenario.at(*path):
-                raise cohorts[0].lacks[text]
-    vocabulary = Vocabulary(scenario)
-    return [Work(cohort, vocabulary, logged) for cohort in cohorts]
+class Workshop(Shop[tuple[int, range], list[Harvest]]):
+    """All the work of a run, once all of it is known to be sound.
+
+    Args:
+        scenario: What to run.
+        engine: How.
+        logged: How many subjects of each group have their events kept. In a sweep that is at the
+            first point alone, unless it is infinite.
+        may_lack: Whether a signal may be missing from every architecture.
+    """
+
+    def __init__(
+        self, scenario: Scenario, engine: Engine, logged: float, may_lack: bool = False
+    ) -> None:
+        may_lack = may_lack or bool(scenario.draft.chosen)
+        self.recipe = (scenario, engine, logged, may_lack)
+        self.works: list[Work] = []
+        mode = Mode(engine)
+        batches: Any = [(scenario, None)]
+        if scenario.points is not None:
+            with scenario.at():
+                batches = list(variants(scenario, scenario.points))
+        for variant, points in batches:
+            self._add(variant, points, mode, logged)
+        for text, path in signals_of(scenario).items():
+            lacking = all(text in work.cohort.lacks for work in self.works)
+            if lacking and not may_lack:
+                with scenario.at(*path):
+                    raise self.works[0].cohort.lacks[text]
+
+    def _add(self, scenario: Scenario, points: Points | None, mode: Mode, logged: float) -> None:
+        groups, vocabulary = (
+            [Group(scenario, name) for name in scenario.groups],
+            Vocabulary(scenario),
+        )
+        is_first = points is None or points.numbers[0] == 0
+        for architecture in scenario.architectures:
+            for group in groups:
+                cohort = Cohort(scenario, architecture, group, mode, points)
+                rows = (
+                    cohort.rows if math.isinf(logged) else min(logged, scenario.subjects) * is_first
+                )
+                self.works.append(Work(cohort, vocabulary, int(rows)))
+
+    def do(self, order: tuple[int, range], stop: threading.Event) -> list[Harvest]:
+        """Run some rows of the work with this number."""
+        return self.works[order[0]].harvests(order[1], stop)

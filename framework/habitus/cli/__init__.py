@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from habitus.cli import authoring, comparing, listing, running
+from habitus.cli import authoring, comparing, drawing, fitting, listing, running
 from habitus.errors import HabitusError, InputError
 
 app = typer.Typer(
@@ -18,6 +18,9 @@ app = typer.Typer(
 )
 app.command("run")(running.run)
 app.command("compare")(comparing.compare)
+app.command("draw")(drawing.draw)
+app.command("fit")(fitting.fit)
+app.command("recover")(fitting.recover)
 app.command("list")(listing.show)
 app.command("new")(authoring.new)
 app.command("check")(authoring.check)

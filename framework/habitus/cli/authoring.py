@@ -47,6 +47,7 @@ def check(
     """Validate a scenario or a task, or test plugins against their contract."""
     from habitus.contract import registry
     from habitus.scenario.bundled import bundled
+    from habitus.tasks.files import is_task_file
 
     suffix = Path(file).suffix.lower()
     if (
@@ -55,13 +56,13 @@ def check(
         or (file in registry.registered() and file not in bundled())
     ):
         _check_plugins(file)
-    elif suffix in ("", ".yaml", ".yml", ".json"):
+    elif not is_task_file(Path(file)):
         from habitus.scenario.scenario import Scenario
 
         scenario = Scenario(file)
-        from habitus.batch.work import divide
+        from habitus.batch.work import Workshop
 
-        divide(scenario, "python", 0)
+        Workshop(scenario, "python", 0)
         say(f"{file} is valid: {repr(scenario)[1:-1].partition(': ')[2]}")
     else:
         from habitus.tasks.graph import read_task

@@ -22,6 +22,9 @@ def compare(
         bool,
         Option("--only", help="Leave out the usual rows, or columns, where you name your own."),
     ] = False,
+    robustness: Annotated[
+        int, Option(metavar="N", help="Also judge at N points of parameter space.")
+    ] = 0,
     subjects: options.Subjects = None,
     seed: options.Seed = None,
     set_: options.Set = None,
@@ -47,6 +50,7 @@ def compare(
         rows,
         subjects=subjects,
         seed=seed,
+        robustness=robustness,
         set=options.changes(set_),
         workers=workers,
         engine=engine.value,

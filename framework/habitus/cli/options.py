@@ -35,6 +35,9 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="By default, a new folde
 Workers = Annotated[int | None, Option(metavar="N", help="Threads. By default, one a core.")]
 Events = Annotated[str, Option(metavar="N|all", help="Subjects of each group to log in full.")]
 Engine = Annotated[EngineName, Option(help="Use python with a debugger.")]
+Cluster = Annotated[
+    str | None, Option(metavar="ADDRESS|local", help="A Dask scheduler, in place of threads.")
+]
 Report = Annotated[bool, Option(help="Write report.html and figures/.")]
 
 

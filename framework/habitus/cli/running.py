@@ -21,15 +21,19 @@ def run(
     events: options.Events = "10",
     engine: options.Engine = options.EngineName.compiled,
     report: options.Report = True,
+    cluster: options.Cluster = None,
 ) -> None:
     """Run a scenario, judge its claims and write a result folder."""
     from habitus.scenario.scenario import prepare
 
     changes, chosen = options.changes(set_), options.names(architectures)
     prepared = prepare(scenario, subjects=subjects, seed=seed, set=changes, architectures=chosen)
-    from habitus.running import Job  # after the checks, so that a refusal is quick
+    from habitus.batch.crew import Crew
+    from habitus.job import Job  # after the checks, so that a refusal is quick
 
-    result = Job(prepared, workers, options.logged(events), engine.value).on_disk(out, report)
+    result = Job(prepared, Crew(workers, cluster), options.logged(events), engine.value).on_disk(
+        out, report
+    )
     summarise(result)
 
 
@@ -42,9 +46,21 @@ def summarise(result: "Result") -> None:
         f"{scenario['name']}: {scenario['subjects']:,} subjects in each group, "
         f"{run['steps']:,} steps in {run['simulation_seconds']:.2f} s"
     )
-    for says, rows in result.claims.groupby("claim", sort=False):
+    if result.is_sweep:
+        say(f"The share of the {len(result.points):,} points where each claim holds:")
+    for says, rows in (result.shares if result.is_sweep else result.claims).groupby(
+        "claim", sort=False
+    ):
         say()
         say(says)
+        if result.is_sweep:
+            table(
+                [
+                    (name, f"{share:.0%}")
+                    for name, share in zip(rows["architecture"], rows["holds"], strict=True)
+                ]
+            )
+            continue
         numbers = rows[["difference", "low", "high"]].map(figure_text).to_numpy()
         effects = ["{:>6}  ({} to {})".format(*row) for row in numbers]
         table(list(zip(rows["architecture"], rows["verdict"], effects, strict=True)))

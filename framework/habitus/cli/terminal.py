@@ -3,6 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Sequence
+from typing import Any
 
 
 def printable(text: object) -> str:
@@ -23,3 +24,12 @@ def table(rows: Sequence[Sequence[object]], indent: int = 2) -> None:
         start = " " * indent + "".join(f"{c:{w}}  " for c, w in zip(first, widths, strict=False))
         room = max(40, shutil.get_terminal_size((120, 0)).columns - len(start))
         print((start + f"\n{' ' * len(start)}".join(textwrap.wrap(last, room))).rstrip())
+
+
+def frame(rows: Any) -> None:
+    """Print a DataFrame."""
+    cells = [
+        [f"{c:.2f}" if isinstance(c, float) else c for c in row]
+        for row in rows.itertuples(index=False)
+    ]
+    table([[*row, ""] for row in (rows.columns, *cells)])

@@ -1,5 +1,6 @@
 """`habitus.compare`: run every architecture up the same ladder of training, on every phenomenon."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -8,17 +9,18 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from habitus.batch.threads import usable_cores
+from habitus.batch.crew import Crew
 from habitus.comparing.rows import NOT_APPLICABLE, Cell, Row, rows_of
 from habitus.comparing.scorecard import Scorecard
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import Controller
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, NotApplicableError
+from habitus.errors import InputError, NotApplicableError, at_least
+from habitus.fitting.model import usual
+from habitus.job import Job
 from habitus.progress import progress_bar
 from habitus.results import folder
 from habitus.results.result import Result
-from habitus.running import Job, at_least
 from habitus.scenario import checks
 from habitus.scenario.bundled import bundled
 from habitus.scenario.changes import changed
@@ -77,7 +79,7 @@ class Trial(NamedTuple):
 
 def staged(scenario: Scenario, name: str, tree: Controller, rung: int | None) -> Scenario:
     """Return a scenario for one architecture alone, with its training set to a rung."""
-    data = scenario.plain()
+    data = dict(scenario.built().data)
     for claim in data["claims"]:
         del claim["architectures"]
     for phase in data["phases"].values():
@@ -87,10 +89,7 @@ def staged(scenario: Scenario, name: str, tree: Controller, rung: int | None) ->
     for label in scenario.spec.ladder:
         kept = {key: value for key, value in data["phases"][label].items() if key not in STOPS}
         data["phases"][label] = kept | {"steps": rung}
-    measures = {n: {"use": m.plugin, "bin": m.bin} for n, m in scenario.measures.items()}
-    return Scenario(
-        data | {"architectures": {name: tree}, "tasks": scenario.tasks, "measures": measures}
-    )
+    return Scenario(data | {"architectures": {name: tree}, "tasks": scenario.tasks, "sweep": {}})
 
 
 def _read(given: Sequence[ScenarioLike], subjects: int | None, seed: int | None) -> list[Scenario]:
@@ -118,6 +117,7 @@ def compare(
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
     ladder: Sequence[int] = LADDER,
+    robustness: int = 0,
     out: str | Path | None = None,
     workers: int | None = None,
     engine: Engine = "compiled",
@@ -132,12 +132,13 @@ def compare(
         seed: Replaces each scenario's.
         set: Changes to architectures: `{"architectures.hybrid.w": 1}`.
         ladder: The lengths of training, in steps.
+        robustness: Also judge each cell at this many Sobol points over the parameters' ranges.
         out: A new folder to write to. Without it, nothing is written.
         workers: How many threads. By default, one for each core.
         engine: "compiled" or "python".
         report: Whether to add the page and the pictures to `out`.
     """
-    workers = usable_cores() if workers is None else at_least("workers", workers, 1)
+    workers = Crew(workers).workers
     rungs = sorted({at_least("a rung of the ladder", rung, 1) for rung in ladder or [0]})
     built = columns(architectures or presets(), set or {})
     read = _read(scenarios or phenomena(), subjects, seed)
@@ -150,15 +151,46 @@ def compare(
             try:
                 for rung in rungs if scenario.spec.ladder else [None]:
                     alone = staged(scenario, name, tree, rung)
-                    jobs[Trial(number, name, rung)] = Job(alone, 1, 0, engine, is_part=True)
+                    jobs[Trial(number, name, rung)] = Job(alone, Crew(1), 0, engine, is_part=True)
             except NotApplicableError as error:
                 objections[number, name] = error.cause
     results = _run_all(jobs, workers)
     rows = [(number, row) for number, scenario in enumerate(read) for row in rows_of(scenario)]
     card = _scorecard(rows, built, results, objections)
+    if at_least("robustness", robustness, 0):
+        card.cells["share"] = _shares(card, robustness, workers, engine)
     if out is not None:
         card.write(Path(out), report)
     return card
+
+
+def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[float]:
+    """Return, for each cell, the share of parameter space where it holds at the cell's rung."""
+    rows, trials, jobs = {row.name: row for row in card.rows}, [], {}
+    for cell in card.cells.to_dict("records"):
+        name, row = cell["architecture"], rows[cell["phenomenon"]]
+        rung, free = (
+            None if pd.isna(cell["training"]) else cell["training"],
+            usual(card.architectures[name]),
+        )
+        trials.append(trial := Trial(id(row.scenario), name, rung))
+        if cell["verdict"] != NOT_APPLICABLE and free and trial not in jobs:
+            ranges = {
+                f"architectures.{name}.{f.name}": {"low": f.low, "high": f.high} for f in free
+            }
+            alone = staged(row.scenario, name, card.architectures[name], rung)
+            swept = Scenario(alone.built(), sweep=ranges | {"sobol": points})
+            jobs[trial] = Job(swept, Crew(1), 0, engine, is_part=True)
+    results, shares = _run_all(jobs, workers), []
+    for trial, phenomenon in zip(trials, card.cells["phenomenon"], strict=True):
+        shares.append(math.nan)
+        if trial in results:
+            claims = results[trial].claims
+            claims = claims[claims["claim"].isin(rows[phenomenon].needs)]
+            shares[-1] = (claims["verdict"] == "holds").groupby(
+                claims["point"]
+            ).all().sum() / points
+    return shares
 
 
 def _run_all(jobs: dict[Trial, Job], workers: int) -> dict[Trial, Result]:
@@ -190,9 +222,8 @@ def _scorecard(
                 {rung: result.claims.set_index("claim") for rung, result in own.items()}
             )
             cells.append((name, row.name, *cell))
-            says = [c.says for c in row.scenario.claims if c.acquisition or c in row.claims]
             climbs += [
-                result.claims[result.claims["claim"].isin(says)].assign(
+                result.claims[result.claims["claim"].isin(row.needs)].assign(
                     phenomenon=row.name, training=rung
                 )
                 for rung, result in own.items()

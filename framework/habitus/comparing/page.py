@@ -7,6 +7,7 @@ import pandas as pd
 
 from habitus.contract import trees
 from habitus.figures import scorecard, style
+from habitus.fitting.model import usual
 from habitus.report import PAGES, Gallery
 from habitus.results import files
 from habitus.scenario.writing import to_yaml
@@ -50,6 +51,7 @@ def write_page(card: "Scorecard", folder: Path) -> None:
     page = PAGES.get_template("compare.html").render(
         title="Scorecard",
         sections=sections,
+        ranges={n: usual(t) for n, t in card.architectures.items() if "share" in card.cells},
         architectures=list(card.architectures),
         resolved=to_yaml({name: trees.plain(tree) for name, tree in card.architectures.items()}),
     )

@@ -35,6 +35,11 @@ class Row:
     scenario: Scenario
     claims: list[ClaimSpec]
 
+    @property
+    def needs(self) -> list[str]:
+        """The words of every claim that has to hold."""
+        return [c.says for c in self.scenario.claims if c.acquisition or c in self.claims]
+
     def _worst(self, claims: list[ClaimSpec], table: pd.DataFrame) -> tuple[str, str]:
         """Return the verdict on several claims together, and the claim that settles it."""
         verdicts = [(str(table.loc[claim.says, "verdict"]), claim.says) for claim in claims]

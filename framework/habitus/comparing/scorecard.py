@@ -10,6 +10,7 @@ import pandas as pd
 from habitus.comparing.rows import Row
 from habitus.contract import trees
 from habitus.contract.kinds import Controller
+from habitus.fitting.model import usual
 from habitus.results import files, folder, record
 
 if TYPE_CHECKING:
@@ -54,6 +55,11 @@ class Scorecard:
         described = {
             "versions": record.versions(),
             "architectures": {name: trees.plain(tree) for name, tree in self.architectures.items()},
+            "ranges": {
+                name: {free.name: (free.low, free.high) for free in usual(tree)}
+                for name, tree in self.architectures.items()
+                if "share" in self.cells
+            },
             "scenarios": {row.scenario.name: row.scenario.plain() for row in self.rows},
         }
         files.write_text(json.dumps(described, indent=1, default=repr), out / "compare.json")

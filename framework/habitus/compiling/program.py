@@ -84,15 +84,21 @@ class Program:
         method: The method's name.
         announce: Called before the classes are compiled. New sizes alone take only a moment.
         wraps: Whether a computed negative index counts from the end. Otherwise it is an error.
+        fingerprints: The classes' fingerprints, for programs that are built together to share.
 
     Raises:
         NotCompilableError: Some line must run in Python.
     """
 
     def __init__(
-        self, root: object, method: str, announce: Callable[[], None], wraps: bool = False
+        self,
+        root: object,
+        method: str,
+        announce: Callable[[], None],
+        wraps: bool = False,
+        fingerprints: dict[type, str] | None = None,
     ) -> None:
-        classes: dict[type, str] = {}
+        classes = {} if fingerprints is None else fingerprints
         self.layout = describe(root, {}, classes)
         key = f"{self.layout} {method} {wraps} {self.layout.sizes()}"
 

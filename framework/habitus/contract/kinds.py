@@ -53,10 +53,16 @@ class Planner(Valuer):
     """A valuer with a model of the task, to which a macro is one more state.
 
     Its `learn` keeps two attributes up to date: `prediction_error` and `reward_rate`.
+    Its `depth` is how many steps it looks ahead.
     """
 
+    depth: int
     prediction_error: float
     reward_rate: float
+
+    def value_at_depth(self, state: int, action: int, depth: int) -> float:
+        """Optional, in Python: return a value from a shallower search, for pictures of the tree."""
+        return self.value(state, action)
 
     def offers(self, state: int, action: int) -> bool:
         """Tell whether an action was available in a state when that was last seen."""

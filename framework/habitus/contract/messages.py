@@ -100,6 +100,7 @@ class Step:
         ends_trial: Whether a trial ends here.
         terminal: Whether a trial of an episodic task ends here, so that nothing after it counts.
         learning: False in a probe: compute signals and keep your place, but learn nothing.
+        added_error: What the phase's `stimulation` adds to an error. Use `modulated`.
     """
 
     def __init__(self, space: Space) -> None:
@@ -117,6 +118,15 @@ class Step:
         self.ends_trial = False
         self.terminal = False
         self.learning = True
+        self.added_error = 0.0
+        self.error_scale = 1.0
+        self.least_error = -math.inf
+        self.keeps_sign = False
+
+    def modulated(self, error: float) -> float:
+        """Return a prediction error as this step's stimulation, blockade or drug leaves it."""
+        changed = max(self.error_scale * error + self.added_error, self.least_error)
+        return 0.0 if self.keeps_sign and changed * error <= 0 else changed
 
     @property
     def actions(self) -> int:

@@ -3,6 +3,7 @@
 import copy
 import inspect
 import math
+import re
 import typing
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -42,6 +43,9 @@ class Declaration:
         vars(plugin)[self.name] = vars(plugin).get(UNREAD, {}).pop(self.name, self.default)
         return vars(plugin)[self.name]
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_adapter"}
+
     def check(self, value: Any) -> Any:
         """Return the value in the form that the plugin keeps."""
         return value
@@ -66,6 +70,7 @@ class Parameter(Declaration):
     sizes: bool = False
     prior: Distribution | None = None
     names: str | None = None
+    typical: tuple[float, float] | None = None
 
     @cached_property
     def _adapter(self) -> pydantic.TypeAdapter[Any]:
@@ -168,6 +173,7 @@ def parameter(
     about: str = "",
     prior: Mapping[str, Any] | None = None,
     sizes: bool = False,
+    typical: tuple[float, float] | None = None,
 ) -> Any:
     """Declare a parameter. Validation, `--set`, sweeps, fits and docs all read this.
 
@@ -178,9 +184,10 @@ def parameter(
         about: One line for the reference.
         prior: A distribution for fitting, such as `{"distribution": "beta", "a": 2, "b": 2}`.
         sizes: Whether it sets the size of an array. Then it cannot vary within a run.
+        typical: The range that fits search, if it is narrower than the bounds.
     """
     belief = checked(Distribution, prior) if prior else None
-    return Parameter(default, about, low, high, sizes, belief)
+    return Parameter(default, about, low, high, sizes, belief, None, typical)
 
 
 def alias(
@@ -194,17 +201,16 @@ def alias(
 
     `choice.beta@2` means that parameter in stage 2. The bounds and the prior are those of fits.
     """
-    pieces = [text.partition("@") for text in paths]
-    places = tuple(
-        (split_path(path), int(stage) - 1 if stage else None) for path, _, stage in pieces
-    )
+    places = tuple(map(place_of, paths))
     belief = checked(Distribution, prior) if prior else None
     return Alias(None, about, low, high, prior=belief, places=places)
 
 
-def split_path(text: str) -> KeyPath:
-    """Read a dotted path, in which a number is a position in a list."""
-    return tuple(int(key) if key.isdecimal() else key for key in text.split("."))
+def place_of(text: str) -> tuple[KeyPath, int | None]:
+    """Read a dotted path, in which a number is a position in a list, and any `@stage` after it."""
+    path, _, stage = text.rpartition("@") if re.search(r"@[1-9]\d*$", text) else (text, "", "")
+    keys = tuple(int(key) if key.isdecimal() else key for key in path.split("."))
+    return keys, int(stage) - 1 if stage else None
 
 
 def named(

@@ -114,3 +114,9 @@ def is_importable(cls: type) -> bool:
     if not file or "." in cls.__qualname__:
         return False
     return cls.__module__ != "__main__" or "__main__" in "".join(linecache.getlines(file))
+
+
+def local_modules() -> list[ModuleType]:
+    """Return the modules that were loaded from users' files, which no other machine can import."""
+    names = [name for name in sys.modules if name.startswith(_FILE_PREFIX) or name in _neighbours]
+    return [sys.modules[name] for name in names]

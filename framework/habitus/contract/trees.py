@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+
 from habitus.compiling import foreign_randomness
 from habitus.contract import registry
 from habitus.contract.kinds import KINDS, Planner
@@ -19,7 +21,7 @@ from habitus.contract.plugin import (
     by_path,
     declarations,
     parameters,
-    split_path,
+    place_of,
 )
 from habitus.contract.values import ByStage, Section
 from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
@@ -175,8 +177,14 @@ def plain(value: Any, folder: Path | None = None) -> Any:
         return {"use": registry.reference_to(type(value), folder), **settings}
     if isinstance(value, ByStage):
         return {"stages": plain(value.stages)}
+    if isinstance(value, type) and issubclass(value, Plugin):
+        return registry.reference_to(value, folder)
+    if isinstance(value, dict):
+        return {key: plain(member, folder) for key, member in value.items()}
     if isinstance(value, list | tuple):
         return [plain(member, folder) for member in value]
+    if isinstance(value, np.generic):
+        return value.item()
     return value.plain() if isinstance(value, Section) else value
 
 
@@ -201,7 +209,7 @@ class Target(NamedTuple):
 def targets(plugin: Plugin, text: str) -> list[Target]:
     """Return the parameters that a dotted path stands for: none if it is unknown."""
     settings, tied = settings_of(plugin), aliases(type(plugin))
-    places = tied[text].places if text in tied else [(split_path(text), None)]
+    places = tied[text].places if text in tied else [place_of(text)]
     return [Target(path, stage, *settings[path]) for path, stage in places if path in settings]
 
 

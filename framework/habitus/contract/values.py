@@ -1,6 +1,7 @@
 """Check values from files and from Python, and describe those that vary."""
 
 from collections.abc import Mapping
+from types import SimpleNamespace
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -123,6 +124,19 @@ class Distribution(Section):
         if name == "uniform":
             arguments["scale"] -= arguments["loc"]
         return getattr(stats, name)(**arguments)
+
+    def log_kernel(self, x: np.ndarray) -> np.ndarray:
+        """Return the log density, up to a constant. SciPy's takes longer than a likelihood does."""
+        key = SimpleNamespace(**vars(self))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            logs = {
+                "normal": lambda: -(((x - key.mean) / key.sd) ** 2) / 2,
+                "lognormal": lambda: -np.log(x) - (np.log(x / key.median) / key.sd) ** 2 / 2,
+                "uniform": lambda: np.log((key.low <= x) * (x <= key.high) * 1.0),
+                "beta": lambda: (key.a - 1) * np.log(x) + (key.b - 1) * np.log1p(-x),
+                "gamma": lambda: (key.shape - 1) * np.log(x) - x / key.scale,
+            }
+            return np.asarray(np.nan_to_num(logs[self.distribution](), nan=-1e6, neginf=-1e6))
 
     def quantiles(self, fractions: np.ndarray, low: float, high: float) -> np.ndarray:
         """Turn uniform numbers into draws from the part between two bounds."""

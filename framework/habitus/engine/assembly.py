@@ -10,7 +10,16 @@ import numpy as np
 from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.messages import ABSENT, ANY, Space
-from habitus.contract.plugin import UNREAD, Alias, Plugin, children, declarations, parameters, walk
+from habitus.contract.plugin import (
+    UNREAD,
+    Alias,
+    Plugin,
+    by_path,
+    children,
+    declarations,
+    parameters,
+    walk,
+)
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)
@@ -88,6 +97,25 @@ def numbers_in(tree: Plugin) -> list[KeyPath]:
         if (value := vars(p).get(name))
     }
     return list(_numbers(tree, (), engines))
+
+
+def shown(tree: Plugin) -> Iterator[tuple[KeyPath, np.ndarray]]:
+    """Yield the numbers and arrays that a tree's plugins offer to readers."""
+    for path, plugin in by_path(tree):
+        own = [name for name in vars(plugin) if name not in declarations(type(plugin))]
+        for name in own if plugin.shows is None else plugin.shows:
+            value = follow(plugin, tuple(name.split(".")))
+            if isinstance(value, bool | int | float | np.generic | np.ndarray):
+                yield (*path, *name.split(".")), np.asarray(value)
+
+
+def usual_signals(tree: Plugin, space: Space) -> Iterator[str]:
+    """Yield the paths of those that are single numbers, or have one for each of a few actions."""
+    for path, value in shown(tree):
+        if value.ndim == 0:
+            yield dotted(path)
+        elif value.shape == (space.actions,) and space.actions <= 8:
+            yield from (f"{dotted(path)}[{action}]" for action in space.names["action"])
 
 
 def find_signal(tree: Plugin, space: Space, text: str) -> KeyPath:

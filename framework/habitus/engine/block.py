@@ -77,11 +77,10 @@ class Block(Shared):
                 if count == len(self.events) or cursor[STAMPED] > CROWDED:
                     return count
                 if not subject.entered:
-                    self.settings.on_entry(subject, row)
-                    if subject.leg == 0:
-                        subject.begin()
-                    subject.enter(leg, row)
-                    self.stamp(row, leg, 0)
+                    self.enter(subject, row)
+                if not subject.is_informed:
+                    subject.announce(leg)
+                    self.stamp(row, leg, subject.steps)
                 if subject.clock >= until:
                     break
                 event = self.events[count]
@@ -94,6 +93,13 @@ class Block(Shared):
                 count += 1
             cursor[ROW] += 1
         return count
+
+    def enter(self, subject: Subject, row: int) -> None:
+        """Take a subject into its next phase."""
+        self.settings.on_entry(subject, row)
+        if subject.leg == 0:
+            subject.begin()
+        subject.enter(self.legs[subject.leg], row)
 
     def stamp(self, row: int, leg: Leg, step: int) -> None:
         """Say whose the journal's newest rows are."""

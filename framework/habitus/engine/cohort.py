@@ -1,7 +1,7 @@
 """Everything that the subjects of one architecture in one group have in common."""
 
 from functools import cache, cached_property, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,8 +19,12 @@ from habitus.engine.variation import Variation
 from habitus.errors import InputError, KeyPath, dotted
 from habitus.limits import check_memory
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.schema import STOPS
+from habitus.scenario.schema import STOPS, PhaseSpec
+from habitus.tasks.graph import TaskGraph
 from habitus.tasks.tables import NO_TRANSITIONS, TaskTables, frozen, spaces
+
+if TYPE_CHECKING:
+    from habitus.scenario.sweep import Points
 
 
 class Group:
@@ -50,6 +54,23 @@ class Group:
         """Each task's transitions, for subjects that are given them."""
         return {task: tables.transitions() for task, tables in self.tables.items()}
 
+    def _stimulation(self, phase: PhaseSpec, task: TaskGraph) -> np.ndarray:
+        edges = self.tables[task].specs
+        table = np.tile([0.0, 1.0, -np.inf, 0.0], (len(edges) if phase.stimulation else 0, 1))
+        for entry in phase.stimulation:
+            rows = [
+                n
+                for n, edge in edges.items()
+                if entry.matches(edge, task.spec.state(edge.source).cues)
+            ]
+            table[rows] = (
+                entry.add,
+                entry.scale,
+                -np.inf if entry.least is None else entry.least,
+                entry.keep_sign,
+            )
+        return table
+
     def legs(self, knows_transitions: bool) -> list[Leg]:
         """Return the phases as the engine reads them."""
         legs = []
@@ -58,9 +79,19 @@ class Group:
             told = Phase(number, frozen(self.utilities[number]), phase.learning, known)
             dynamic = next((i for i, p in enumerate(self.dynamics) if p is task.plugin), STATIC)
             start, (unit, length) = self.true.names["state"][phase.start or ""], phase.stop
-            stop = STOPS.index(unit), float(length)
+            stop = STOPS.index(unit), np.array([length], float)
             withheld = phase.extinction or phase.yoked_to is not None
-            legs.append(Leg(told, self.tables[task], dynamic, start, *stop, withheld))
+            legs.append(
+                Leg(
+                    told,
+                    self.tables[task],
+                    dynamic,
+                    start,
+                    *stop,
+                    withheld,
+                    self._stimulation(phase, task),
+                )
+            )
         return legs
 
 
@@ -78,28 +109,48 @@ class Cohort:
     """One architecture in one group. It builds blocks of its subjects, and compiles for them.
 
     Attributes:
+        rows: How many lives it has: one for each subject at each of its points in a sweep.
+        lengths: For each phase whose length is swept, its length at each point.
+        read_in_setup: The parameters that `setup` reads.
         signals: The names of the numbers that events carry.
         lacks: For each signal that this architecture does not have, why.
         partners: For each yoked phase, the cohort and the phase that it is yoked to.
         subject_bytes: About how much memory one subject takes.
     """
 
-    def __init__(self, scenario: Scenario, architecture: str, group: Group, mode: Mode) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        architecture: str,
+        group: Group,
+        mode: Mode,
+        points: "Points | None" = None,
+    ) -> None:
         self.scenario, self.architecture, self.group = scenario, architecture, group
         self.blueprint = scenario.architectures[architecture]
+        self.points = points
+        self.point_numbers = points.numbers if points else np.zeros(1, np.int64)
+        self.rows = len(self.point_numbers) * scenario.subjects
+        given = points.parameters.items() if points else ()
+        swept = {path: values for (name, path), values in given if name == architecture}
+        names = enumerate(scenario.spec.groups[group.name])
+        self.lengths = {
+            n: points.lengths[name] for n, name in names if points and name in points.lengths
+        }
         self.key = (scenario.seed, group.name)
         self.stepping = Loop("advance", f"architecture '{architecture}'", mode)
         self.measuring = Loop("observe", "the measures", mode)
         with scenario.at("architectures", architecture):
             self.variation = Variation(
-                architecture, self.blueprint, group.phases, group.stages, self.key
+                architecture, self.blueprint, group.phases, group.stages, self.key, swept
             )
-            sample, read = self._controller(self.variation.table(np.zeros(1, int))[0][0])
+            sample, read = self._controller(self.variation.table(*np.zeros((2, 1), int))[0][0])
             for path in read & self.variation.later:
                 raise InputError(
                     f"`setup` reads '{dotted(path)}', so a phase or a stage cannot change it; "
                     "read it in `reset`, `enter_phase` or where it is used"
                 )
+        self.read_in_setup, self.sample = read, sample
         self._alike = not read & self.variation.by_subject
         self._knows = any(getattr(p, "knows_transitions", False) for p in walk(sample))
         self.signal_path = cache(partial(find_signal, sample, group.seen))
@@ -113,7 +164,7 @@ class Cohort:
                 self.lacks[text] = error
         self.partners = {
             number: (
-                Cohort(scenario, architecture, Group(scenario, partner[0]), mode),
+                Cohort(scenario, architecture, Group(scenario, partner[0]), mode, points),
                 list(scenario.groups[partner[0]]).index(partner[1]),
             )
             for number, label in enumerate(group.labels)
@@ -127,20 +178,35 @@ class Cohort:
     def _dynamics(self) -> list[Any]:
         return [assemble(plugin, self.group.true, {})[0] for plugin in self.group.dynamics]
 
-    def block(self, subjects: np.ndarray, capacity: int, yokes: dict[int, Yoke]) -> Block:
+    def split(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows' points and subjects. Points share subjects, but for `own_luck`."""
+        if self.points is None:
+            return 0 * rows, rows
+        points, subjects = np.divmod(rows, self.scenario.subjects)
+        return points, subjects + self.points.own_luck * self.point_numbers[
+            points
+        ] * self.scenario.subjects
+
+    def drawn(self, rows: np.ndarray) -> dict[str, np.ndarray]:
+        """Return these rows' values of the parameters that have a distribution."""
+        return self.variation.drawn(*self.split(rows))
+
+    def block(self, rows: np.ndarray, capacity: int, yokes: dict[int, Yoke]) -> Block:
         """Build these subjects, and a buffer for `capacity` events."""
         group, journal = self.group, Journal()
-        own, values = self.variation.table(subjects)
+        own, values = self.variation.table(*self.split(rows))
 
         def subject(row: int) -> Subject:
             return Subject(self._controller(own[row])[0], self._dynamics(), group.seen, journal)
 
         legs = group.legs(self._knows)
+        for number, lengths in self.lengths.items():
+            legs[number].lengths = lengths[self.split(rows)[0]]
         for number, yoke in yokes.items():
             legs[number].yoke = yoke
         room = 4 * max(1, -(-len(self.signals) // 4))  # so that one more signal rarely recompiles
         return Block(
-            subjects=Pool(subject, len(subjects), self._alike),
+            subjects=Pool(subject, len(rows), self._alike),
             legs=Pool(legs.__getitem__, len(legs), alike=False),
             events=Pool(lambda _: Event(group.true.outcomes, room), capacity),
             journal=journal,

@@ -26,6 +26,7 @@ class Mode:
         self.engine = engine
         self.slow: set[str] = set()
         self.wrapping: set[str] = set()
+        self.fingerprints: dict[type, str] = {}
         self.lock = threading.RLock()
 
 
@@ -66,7 +67,11 @@ class Loop:
                 if wraps not in self._programs:
                     message = f"Compiling {self.what}. Compiled code is kept for later runs."
                     self._programs[wraps] = Program(
-                        root, self.method, lambda: notes.info(message), wraps
+                        root,
+                        self.method,
+                        lambda: notes.info(message),
+                        wraps,
+                        self.mode.fingerprints,
                     )
             return Bound(self._programs[wraps].bind(root), wraps)
         except NotCompilableError as error:

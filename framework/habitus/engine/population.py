@@ -9,7 +9,7 @@ import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError, Pool
 from habitus.contract.stream import keyed_words
-from habitus.engine.block import LIMIT, ROW, STAMPED
+from habitus.engine.block import LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
 from habitus.engine.subject import Subject
 from habitus.engine.yoking import Deliveries
@@ -29,40 +29,51 @@ class Listener(Protocol):
         """Read this many events from the block's buffer, and these rows of its journal."""
 
 
+def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) -> None:
+    """Finish a block that has been bound, or will run in Python: find its slots, and seed it."""
+    block.settings.slots.locate(block.subjects)
+    block.signals.locate(block.subjects)
+    for stream in ("choices", "chance"):
+        for name, column in zip("abc", keyed_words((*key, stream), subjects, 3).T, strict=True):
+            block.subjects.put(stream, name, values=column)
+
+
 class Population:
     """Some subjects of one cohort, from the start of their lives.
 
     Args:
         cohort: Their architecture and group.
-        subjects: Their numbers, which key their random streams.
+        rows: Their rows in the cohort. Without a sweep, those are the subjects' numbers.
         listeners: What reads their events.
+        will_run: False if it is built only to be compiled or looked at, so needs no partners.
     """
 
     def __init__(
-        self, cohort: Cohort, subjects: Sequence[int], listeners: Sequence[Listener] = ()
+        self,
+        cohort: Cohort,
+        rows: Sequence[int],
+        listeners: Sequence[Listener] = (),
+        will_run: bool = True,
     ) -> None:
         self.cohort, self.listeners = cohort, listeners
-        self.subjects = np.asarray(subjects)
+        self.rows = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
+        self.subjects = cohort.split(self.rows)[1]
+        self._revalued: list[tuple[float, int, float]] = []
         self._yokes = {}
-        for number, (partners, phase) in cohort.partners.items():
+        for number, (partners, phase) in cohort.partners.items() if will_run else ():
             deliveries = Deliveries(phase)
-            Population(partners, subjects, [deliveries]).advance()
+            Population(partners, rows, [deliveries]).advance()
             self._yokes[number] = deliveries.yoke()
         self._start(in_python=False)
 
     def _start(self, in_python: bool) -> None:
         cohort = self.cohort
         compiled = cohort.stepping.is_compiled and not in_python
-        self.block = block = cohort.block(self.subjects, CAPACITY[compiled], self._yokes)
+        self.block = block = cohort.block(self.rows, CAPACITY[compiled], self._yokes)
         try:
             self._bound = cohort.stepping.bind(block) if compiled else None
             self.is_compiled = self._bound is not None
-            block.settings.slots.locate(block.subjects)
-            block.signals.locate(block.subjects)
-            for stream in ("choices", "chance"):
-                words = keyed_words((*cohort.key, stream), self.subjects, 3)
-                for name, column in zip("abc", words.T, strict=True):
-                    block.subjects.put(stream, name, values=column)
+            seed_streams(block, cohort.key, self.subjects)
             for listener in self.listeners:
                 listener.start(self)
         except NotCompilableError:
@@ -85,7 +96,21 @@ class Population:
                 block.cursor[STAMPED] = block.journal.written[0] = 0
         except NotCompilableError:
             self._start(in_python=False)
+            past, self._revalued = self._revalued, []
+            for clock, outcome, utility in past:
+                self.advance(clock)
+                self.revalue(clock, outcome, utility)
             self.advance(until, steps)
+
+    def revalue(self, clock: float, outcome: int, utility: float) -> None:
+        """Change what an outcome is worth in every phase, for subjects advanced to `clock`."""
+        self._revalued.append((clock, outcome, utility))
+        for number in range(len(self.block.legs)):
+            utilities = self.block.legs.make(number).phase.utilities
+            utilities.flags.writeable = True
+            utilities[outcome] = utility
+            utilities.flags.writeable = False
+        self.block.subjects.put("is_informed", values=np.zeros(len(self.subjects), bool))
 
     def _fill(self, until: float) -> int:
         if self._bound is None:
@@ -96,7 +121,7 @@ class Population:
         with contextlib.suppress(CompiledCodeError):
             return self._bound.call(until)
         row = self.block.cursor[ROW]
-        self._repeat_in_python(self.subjects[row], int(self.block.subjects.get("lived")[row]))
+        self._repeat_in_python(self.rows[row], int(self.block.subjects.get("lived")[row]))
         why = "an array is resized or given a second name, or a number is divided by zero"
         return self.cohort.stepping.retreat(self._bound, why)
 
@@ -109,9 +134,9 @@ class Population:
             f"phase '{cohort.group.labels[subject.leg]}', step {subject.steps}"
         )
 
-    def _repeat_in_python(self, subject: int, lived: int) -> None:
+    def _repeat_in_python(self, row: int, lived: int) -> None:
         """Take a step that failed in compiled code again, so that the error has a line."""
-        alone = Population(self.cohort, [subject])
+        alone = Population(self.cohort, [row])
         alone.advance(steps=lived)
         alone.to_python()
         alone.advance(steps=lived + 1)

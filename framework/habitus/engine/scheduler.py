@@ -104,6 +104,13 @@ class Experiment(mesa.Model):  # type: ignore[misc]
         self.population.advance(until=self.clock)
         self.running = not self.population.is_finished
 
+    def revalue(self, outcome: str, utility: float) -> None:
+        """Change what an outcome is worth, now and in all later phases. Running macros stop."""
+        outcomes = self.population.cohort.group.true.names["outcome"]
+        if not math.isfinite(utility):
+            raise InputError(f"a utility must be finite; got {utility}")
+        self.population.revalue(self.clock, outcomes[pick("outcome", outcome, outcomes)], utility)
+
     def __repr__(self) -> str:
         cohort = self.population.cohort
         return (

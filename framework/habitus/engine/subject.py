@@ -42,8 +42,10 @@ class Leg(Shared):
         dynamic: The position of the task's plugin in `Subject.dynamics`, or `STATIC`.
         start: The true state that it starts in.
         unit: What it counts: `STEPS`, `TRIALS`, `SECONDS` or `REWARDS`.
-        length: How far it counts.
+        lengths: How far it counts: for each subject, or one number for all.
         extinction: Whether the task's own outcomes are withheld.
+        stimulation: By edge: what is added to errors, their scale, their floor, and whether they
+            keep their sign. Empty if the phase has none.
         yoke: The outcomes that come in their place.
     """
 
@@ -52,8 +54,9 @@ class Leg(Shared):
     dynamic: int
     start: int
     unit: int
-    length: float
+    lengths: np.ndarray
     extinction: bool
+    stimulation: np.ndarray
     yoke: Yoke = NOT_YOKED
 
 
@@ -79,6 +82,7 @@ class Subject:
         self.move = Move()
         self.leg = 0
         self.entered = False
+        self.is_informed = False  # of the utilities, which may be changed while it runs
         self.state = 0
         self.clock = 0.0
         self.lived = 0
@@ -88,6 +92,7 @@ class Subject:
         self.seconds = 0.0
         self.rewards = 0
         self.progress = 0.0
+        self.goal = 0.0
         self.idle = 0
         self.owed = self.last_owed = 0  # positions in the yoke
 
@@ -102,9 +107,22 @@ class Subject:
         if len(leg.yoke.first) > 0:
             self.owed, self.last_owed = leg.yoke.first[row], leg.yoke.first[row + 1]
         self.entered = True
+        step = self.step
+        step.added_error, step.error_scale, step.least_error, step.keeps_sign = (
+            0.0,
+            1.0,
+            -math.inf,
+            False,
+        )
+        self.goal = leg.lengths[row if len(leg.lengths) > 1 else 0]
         self.state = leg.start
         self.steps = self.trials = self.rewards = self.idle = 0
         self.seconds = self.progress = 0.0
+        self.is_informed = False
+
+    def announce(self, leg: Leg) -> None:
+        """Tell the plugins about the phase."""
+        self.is_informed = True
         for plugin in self.plugins:
             plugin.enter_phase(leg.phase)
 
@@ -213,6 +231,12 @@ class Subject:
         step.ends_trial = task.ends_trial[edge]
         step.terminal = step.ends_trial and task.episodic
         step.learning = leg.phase.learning and task.learning[edge]
+        if len(leg.stimulation) > 0:
+            step.added_error, step.error_scale = leg.stimulation[edge, 0], leg.stimulation[edge, 1]
+            step.least_error, step.keeps_sign = (
+                leg.stimulation[edge, 2],
+                leg.stimulation[edge, 3] > 0,
+            )
 
     def count(self, leg: Leg, event: Event) -> None:
         """Count a step toward the end of the phase."""
@@ -234,6 +258,6 @@ class Subject:
         if self.idle >= PATIENCE:
             raise RunError(STUCK)
         self.lived += 1
-        if progress >= leg.length:
+        if progress >= self.goal:
             self.leg += 1
             self.entered = False

@@ -1,6 +1,6 @@
 """Work out the value of each parameter that differs by subject, phase or stage."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,16 @@ from habitus.errors import InputError, KeyPath, dotted
 from habitus.scenario.schema import PhaseSpec
 
 
+def _stages(target: trees.Target) -> slice:
+    return slice(None) if target.stage is None else slice(target.stage, target.stage + 1)
+
+
 class Variation:
     """The varying parameters of one architecture in one group.
 
     Attributes:
         paths: The parameters that vary in any way.
-        by_subject: Those whose starting value is drawn for each subject.
+        by_subject: Those whose starting value is drawn for each subject, or swept.
         later: Those that change during a life.
     """
 
@@ -31,6 +35,7 @@ class Variation:
         phases: Sequence[PhaseSpec],
         stages: int,
         key: tuple[Any, ...],
+        swept: Mapping[str, np.ndarray],
     ) -> None:
         self.stages, self.key = stages, key
         self.declared = trees.settings_of(tree)
@@ -47,7 +52,13 @@ class Variation:
         changed = [(target.path, value) for phase in self.changes for target, value in phase]
         self.staged = {path for path, value in given + changed if isinstance(value, ByStage)}
         self.staged |= {t.path for phase in self.changes for t, _ in phase if t.stage is not None}
-        self.by_subject = {path for path, value in given if isinstance(value, Distribution)}
+        self.swept = [
+            (t, values) for text, values in swept.items() for t in trees.targets(tree, text)
+        ]
+        self.staged |= {target.path for target, _ in self.swept if target.stage is not None}
+        self.by_subject = {target.path for target, _ in self.swept} | {
+            path for path, value in given if isinstance(value, Distribution)
+        }
         self.later = self.staged | {path for path, _ in changed}
         self.paths = [path for path in self.declared if path in self.later | self.by_subject]
         for path, value in given + changed:
@@ -69,27 +80,28 @@ class Variation:
         drawn = value.quantiles(fractions, declaration.low, declaration.high)[:, None]
         return drawn if declaration.number_type is float else drawn.round()
 
-    def table(self, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def table(self, points: np.ndarray, subjects: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the subjects' own values by slot and stage, and the same for each phase."""
         own = np.empty((len(subjects), len(self.paths), self.stages))
         for slot, path in enumerate(self.paths):
             own[:, slot] = self._values(*self.declared[path], dotted(path), subjects)
+        for target, swept in self.swept:
+            own[:, self.paths.index(target.path), _stages(target)] = swept[points, None]
         values = np.repeat(own[:, None], len(self.changes), axis=1)
         for phase, changes in enumerate(self.changes):
             for target, value in changes:
-                stages = (
-                    slice(None) if target.stage is None else slice(target.stage, target.stage + 1)
-                )
                 drawn = self._values(
                     target.declaration, value, f"{dotted(target.path)} set", subjects
                 )
-                values[:, phase, self.paths.index(target.path), stages] = drawn
+                values[:, phase, self.paths.index(target.path), _stages(target)] = drawn
         return own, values
 
-    def drawn(self, subjects: np.ndarray) -> dict[str, np.ndarray]:
+    def drawn(self, points: np.ndarray, subjects: np.ndarray) -> dict[str, np.ndarray]:
         """Return the subjects' own values of the parameters that have a distribution."""
         found = {}
-        for path, own in zip(self.paths, self.table(subjects)[0].swapaxes(0, 1), strict=True):
+        for path, own in zip(
+            self.paths, self.table(points, subjects)[0].swapaxes(0, 1), strict=True
+        ):
             given = self.declared[path][1]
             if isinstance(given, Distribution):
                 found[dotted(path)] = own[:, 0]

@@ -1,5 +1,7 @@
 """A graph too large to label, as dots and lines."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
@@ -28,17 +30,33 @@ def _places(count: int, ends: np.ndarray) -> np.ndarray:
     return np.asarray(places / np.maximum(places.std(axis=0), 1e-9))
 
 
-def draw(task: TaskGraph, ax: Axes | None, shown: bool) -> Figure:
+def draw(
+    task: TaskGraph,
+    ax: Axes | None,
+    shown: bool,
+    places: np.ndarray | None,
+    flow: Mapping[tuple[str, str, str], float] | None,
+) -> Figure:
     """Draw the graph's shape, its start, and where outcomes come from."""
     number = {name: position for position, name in enumerate(task.states)}
     edges = task.spec.transitions
     ends = np.array([(number[edge.source], number[edge.to]) for edge in edges])
-    places = _places(len(number), ends)
+    if places is None:
+        places = _places(len(number), ends)
+    else:  # they come with the start first
+        start = number[task.spec.start or ""]
+        places = np.insert(places[1:], start, places[0], axis=0)
     ax = ax or style.new_figure(7, 7, shown).subplots()
     some = ends[:: -(-len(ends) // MOST_LINES)]
     faint = float(np.clip(20 / np.sqrt(len(some)), 0.05, 0.7))
     lines = LineCollection(list(places[some]), colors=style.FAINT, linewidths=0.5, alpha=faint)
     ax.add_collection(lines).set_rasterized(True)
+    taken = {(number[a], number[b]): share for (a, _, b), share in (flow or {}).items()}
+    if taken:
+        widths = 0.3 + 1.7 * np.array(list(taken.values()))
+        ax.add_collection(
+            LineCollection(list(places[list(taken)]), colors=style.COLOURS[1], linewidths=widths)
+        )
     area = float(np.clip(3000 / len(number), 0.5, 30))
     paying = sorted({number[edge.source] for edge in edges if edge.outcome})
     marks = {

@@ -9,7 +9,8 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 
 from habitus.figures import style
-from habitus.figures.layout import EDGE_FONT, NODE_FONT, SPACING, Layout, Route
+from habitus.figures.layout import EDGE_FONT, NODE_FONT, SPACING, Layout
+from habitus.figures.routing import Route
 
 
 def _zoom(artist: Any) -> float:

@@ -45,15 +45,15 @@ class Vocabulary:
         codes = np.array([self._codes[kind][name] for name in names] or [0], np.int32)[numbers]
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=numbers < 0), self._words[kind])
 
-    def who(self, cohort: Cohort, subjects: np.ndarray, phases: np.ndarray) -> dict[str, pa.Array]:
-        """Return the four columns that every table of subjects starts with."""
-        zeros = np.zeros(len(subjects), np.int8)
+    def who(self, cohort: Cohort, rows: np.ndarray, phases: np.ndarray) -> dict[str, pa.Array]:
+        """Return the columns that every table of subjects starts with."""
+        zeros, (points, subjects) = np.zeros(len(rows), np.int8), cohort.split(rows)
         return {
             "architecture": self.column("architecture", [cohort.architecture], zeros),
             "group": self.column("group", [cohort.group.name], zeros),
             "subject": pa.array(subjects, pa.int64()),
             "phase": self.column("phase", cohort.group.labels, phases),
-        }
+        } | ({"point": cohort.point_numbers[points]} if cohort.points else {})
 
     def delivered(self, amounts: np.ndarray) -> dict[str, pa.Array]:
         """Return the `outcome` and `amount` columns. Outcomes that come together share a row."""
@@ -70,7 +70,7 @@ class Vocabulary:
 
 
 class Log:
-    """Keeps a block's macros, and the events of subjects numbered below `first`."""
+    """Keeps a block's macros, and the events of the rows below `first`."""
 
     def __init__(self, vocabulary: Vocabulary, first: float) -> None:
         self.vocabulary, self.first = vocabulary, first
@@ -78,7 +78,7 @@ class Log:
     def start(self, population: Population) -> None:
         """Forget everything."""
         self.population = population
-        self._rows = int(np.count_nonzero(population.subjects < self.first))
+        self._rows = int(np.count_nonzero(population.rows < self.first))
         self._events = [self._copy(0)]
         self._macros = [np.zeros((0, 7), np.int64)]
 
@@ -102,7 +102,7 @@ class Log:
         names, habit = cohort.group.labels_of, got["habit"]
         control = np.where(np.isnan(habit), -1, (habit > 0).astype(int) + (habit >= 1))
         table = {
-            **words.who(cohort, self.population.subjects[got["row"]], got["phase"]),
+            **words.who(cohort, self.population.rows[got["row"]], got["phase"]),
             **{name: got[name] for name in ("step", "trial", "time")},
             "state": words.column("state", names["state"], got["state"]),
             "action": words.column("action", names["action"], got["action"]),
@@ -129,7 +129,7 @@ class Log:
         except IndexError:
             cause = "reported a macro with a state or an action that the task does not have"
             raise RunError(f"architecture '{cohort.architecture}' {cause}") from None
-        subjects = self.population.subjects[heads[:, columns.SUBJECT]]
+        subjects = self.population.rows[heads[:, columns.SUBJECT]]
         offsets = pa.array([*starts, len(rows)], pa.int32())
         return pa.table(
             {

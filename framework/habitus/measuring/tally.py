@@ -43,6 +43,8 @@ class Plan:
         scenario, group = cohort.scenario, cohort.group
         self.cohort = cohort
         self.stops = {n: phase.stop for n, phase in zip(group.labels, group.phases, strict=True)}
+        for number, lengths in cohort.lengths.items():
+            self.stops[group.labels[number]] = group.phases[number].stop[0], lengths.max()
         sides = (s for c in scenario.claims for top in (c.of, c.than) for s in top.windows())
         windows = [Stretch.of(side) for side in sides if side.group == group.name]
         self.curves: list[Stretch] = []
@@ -126,10 +128,10 @@ class Tally:
     def _sums(self, stretch: Stretch, size: int) -> Sums:
         unit, length = UNITS.index(stretch.unit), self.plan.length(stretch)
         bounds = np.tile([float(stretch.start), stretch.end], (size, 1))
+        phase = self.plan.cohort.group.labels.index(stretch.phase)
         if length is not None:
-            bounds += length * (bounds < 0)
+            bounds += self.population.block.legs.make(phase).lengths[:, None] * (bounds < 0)
         elif self.lengths is not None:
-            phase = self.plan.cohort.group.labels.index(stretch.phase)
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
         return Sums(
             unit, float(stretch.width), bounds, np.zeros((size, self.plan.bins(stretch), 2))
@@ -170,12 +172,7 @@ class Tally:
         if grown:
             self._bind()
 
-    def means(self) -> dict[Stretch, np.ndarray]:
+    def means(self) -> list[np.ndarray]:
         """Return each stretch's values by subject and bin. NaN means that nothing counted."""
-        found = {}
-        for stretch, sums in zip(self.plan.stretches, self.sums, strict=True):
-            value, weight = sums.totals[..., 0], sums.totals[..., 1]
-            found[stretch] = np.divide(
-                value, weight, np.full_like(value, np.nan), where=weight != 0
-            )
-        return found
+        pairs = ((sums.totals[..., 0], sums.totals[..., 1]) for sums in self.sums)
+        return [np.divide(a, b, np.full_like(a, np.nan), where=b != 0) for a, b in pairs]

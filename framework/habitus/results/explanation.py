@@ -1,7 +1,7 @@
 """What went into one decision, and what came of it."""
 
 import html
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +10,9 @@ import pandas as pd
 
 from habitus.compiling import follow
 from habitus.contract.messages import Space
-from habitus.contract.plugin import Plugin, by_path, declarations
+from habitus.engine.assembly import shown
 from habitus.engine.subject import Subject
-from habitus.errors import KeyPath, dotted
+from habitus.errors import dotted
 
 MOST_ENTRIES = 64  # of one array
 
@@ -56,15 +56,6 @@ class Explanation:
         return f"<p>{html.escape(self._headline())}</p>{tables}"
 
 
-def _shown(tree: Plugin) -> Iterator[tuple[KeyPath, np.ndarray]]:
-    for path, plugin in by_path(tree):
-        own = [name for name in vars(plugin) if name not in declarations(type(plugin))]
-        for name in own if plugin.shows is None else plugin.shows:
-            value = follow(plugin, tuple(name.split(".")))
-            if isinstance(value, bool | int | float | np.generic | np.ndarray):
-                yield (*path, *name.split(".")), np.asarray(value)
-
-
 def explain(
     event: "pd.Series[Any]",
     deciding: Subject,
@@ -76,7 +67,7 @@ def explain(
     choice, actions = deciding.choice, list(space.names["action"])
     columns = {"weight": choice.weight, "probability": choice.weight / choice.weight.sum()}
     numbers = {}
-    for path, before in _shown(deciding.controller):
+    for path, before in shown(deciding.controller):
         after, index = np.asarray(follow(learned.controller, path)), []
         by_action = before.shape == (space.actions,)
         if before.ndim and not by_action and len(before) >= space.states:

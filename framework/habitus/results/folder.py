@@ -28,6 +28,14 @@ def new_folder(parent: Path, name: str) -> Path:
     raise AssertionError
 
 
+def default_folder(parent: Path, name: str, key: str) -> Path:
+    """Return the folder where this run was interrupted, or else a new one."""
+    for path in sorted(parent.glob(f"{slug(name)}-*/{KEY}")):
+        if path.read_text() == key and not (path.parent / "run.json").exists():
+            return path.parent
+    return new_folder(parent, name)
+
+
 def check_free(folder: Path, key: str) -> None:
     """Refuse a folder that holds anything but the run with this key."""
     if folder.exists() and not folder.is_dir():

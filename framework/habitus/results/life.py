@@ -10,7 +10,7 @@ import pandas as pd
 from habitus.engine.cohort import Cohort, Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
-from habitus.engine.subject import Subject
+from habitus.engine.subject import Leg, Subject
 from habitus.errors import InputError
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.results import overlays
@@ -18,7 +18,6 @@ from habitus.results.explanation import Explanation, explain
 from habitus.results.frames import macro_frame
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
-from habitus.tasks.graph import TaskGraph
 
 
 class Life:
@@ -64,9 +63,9 @@ class Life:
         labels = self.cohort.group.labels
         return pick("phase", name or labels[0], labels)
 
-    def task(self, phase: str) -> TaskGraph:
-        """Return a phase's task."""
-        return self.cohort.group.tasks[self.cohort.group.labels.index(phase)]
+    def leg(self, phase: str) -> Leg:
+        """Return a phase as the engine reads it."""
+        return self._at(0).block.legs.make(self.cohort.group.labels.index(phase))
 
     def age(self, step: int, phase: str | None) -> int:
         """Return how many steps of life come before a step of a phase."""

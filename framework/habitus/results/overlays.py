@@ -28,3 +28,9 @@ def policy(events: pd.DataFrame) -> dict[tuple[str, str, str], float]:
     counts = events.groupby(["state", "action", "next_state"], observed=True).size()
     shares = counts / counts.groupby("state", observed=True).transform("sum")
     return dict(zip(shares.index, shares, strict=True))
+
+
+def traffic(events: pd.DataFrame) -> dict[tuple[str, str, str], float]:
+    """Return how often each transition was taken, as a share of the commonest one's count."""
+    counts = events.groupby(["state", "action", "next_state"], observed=True).size()
+    return dict(zip(counts.index, counts / counts.max(), strict=True))

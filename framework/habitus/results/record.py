@@ -8,8 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from habitus.compiling import fingerprint
-from habitus.contract import registry
+from habitus.contract import registry, trees
 from habitus.errors import InputError
 from habitus.scenario.scenario import Scenario
 
@@ -25,13 +27,13 @@ def versions() -> dict[str, str]:
     }
 
 
-def fingerprints(scenario: Scenario) -> dict[str, str]:
+def fingerprints(*scenarios: Scenario) -> dict[str, str]:
     """Return a hash of the code of every plugin that a scenario uses."""
-    classes = dict.fromkeys(map(type, scenario.plugins()))
+    classes = dict.fromkeys(type(plugin) for each in scenarios for plugin in each.plugins())
     return {registry.reference_to(cls): fingerprint(cls)[:16] for cls in classes}
 
 
-def describe(scenario: Scenario, logged: int) -> dict[str, Any]:
+def describe(scenario: Scenario, variants: list[Scenario], logged: int) -> dict[str, Any]:
     """Return what is known of a run before it starts."""
     record = {
         "format": FORMAT,
@@ -39,14 +41,24 @@ def describe(scenario: Scenario, logged: int) -> dict[str, Any]:
         "seed": scenario.seed,
         "logged_subjects": logged,
         "versions": versions(),
-        "plugins": fingerprints(scenario),
+        "plugins": fingerprints(*variants),
         "labels": {name: m.plugin.label() or name for name, m in scenario.measures.items()},
     }
-    # A plugin may build its graph from a file, so the graphs count as well as the plugins' code.
-    graphs = [task.spec.model_dump_json() for task in scenario.tasks.values() if task.plugin]
+    # A graph may come from a file that a plugin or a sweep names, so the graphs count too.
+    graphs = [task.spec.model_dump_json() for each in variants for task in each.tasks.values()]
     text = json.dumps(record, default=repr)
     key = hashlib.sha256("".join([text, *graphs]).encode()).hexdigest()
     return {**json.loads(text), "key": key}
+
+
+def readable(points: pd.DataFrame) -> pd.DataFrame:
+    """Write the values of a sweep that are not plain numbers or names as text."""
+
+    def text(value: object) -> str:
+        return value if isinstance(value, str) else json.dumps(trees.plain(value))
+
+    mixed = [path for path in points.columns if points[path].dtype == object]
+    return points.assign(**{path: points[path].map(text) for path in mixed})
 
 
 def read(folder: Path) -> dict[str, Any]:

@@ -11,8 +11,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
+from habitus.documents import typed
 from habitus.errors import InputError
-from habitus.results import files, record
+from habitus.results import files, record, regions
 from habitus.results.frames import macro_frame, uncoded
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from habitus.results.explanation import Explanation
     from habitus.results.life import Life
 
-_WORDS = ("architecture", "group", "phase", "measure", "claim", "verdict")
+_WORDS = ("architecture", "group", "phase", "measure", "claim", "verdict", "error")
 
 
 class Result:
@@ -86,6 +87,79 @@ class Result:
         return macro_frame(self._arrow("macros"))
 
     @property
+    def is_sweep(self) -> bool:
+        """Whether the scenario was run at many points."""
+        return bool(self.run["scenario"].get("sweep"))
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """A sweep's points: each one's number and values, and its `error` if it failed."""
+        if not self.is_sweep:
+            raise InputError("this result is not a sweep")
+        return self._csv("points")
+
+    @cached_property
+    def shares(self) -> pd.DataFrame:
+        """The share of a sweep's points with each verdict, for each claim and for all at once."""
+        return regions.shares(self.claims, len(self.points))
+
+    @cached_property
+    def influence(self) -> pd.DataFrame:
+        """A sweep's paths, ranked by how much of each claim's effect they explain alone."""
+        return regions.influence(self.claims, regions.paths(self.points))
+
+    def plot_sweep(
+        self,
+        x: str | None = None,
+        y: str | None = None,
+        *,
+        claim: str | int | None = None,
+        architecture: str | None = None,
+        ax: "Axes | None" = None,
+        shown: bool = True,
+    ) -> "Figure":
+        """Plot a claim's effect along one swept path, or map where it holds over two.
+
+        Args:
+            x: A path, or the end of one. By default, the first.
+            y: A second path, for a map.
+            claim: Its words or its position. By default: the first along a path; all on a map.
+            architecture: By default, the first.
+            ax: The axis to draw on.
+            shown: Whether a new figure belongs to pyplot.
+        """
+        from habitus.figures import maps
+
+        paths, claims = regions.paths(self.points), self.claims
+        names = list(claims["architecture"].unique())
+        claims = claims[
+            claims["architecture"]
+            == pick("architecture", architecture or next(iter(names), None), names)
+        ]
+        said = list(claims["claim"].unique())
+        if claim is not None or y is None:
+            words = dict(enumerate(said)).get(claim or 0, claim)  # type: ignore[arg-type]
+            claims = claims[claims["claim"] == pick("claim", str(words), said)]
+        if y is None:
+            return maps.along(claims, regions.path_named(x or paths[0], paths), ax, shown)
+        return maps.over(
+            claims,
+            regions.path_named(x or paths[0], paths),
+            regions.path_named(y, paths),
+            ax,
+            shown,
+        )
+
+    def at(self, point: int) -> Scenario:
+        """Return the scenario at one point of a sweep."""
+        points = self.scenario.points
+        if points is None or point not in range(len(points)):
+            raise InputError(f"there is no point {point}")
+        return self.scenario.at_point(
+            {path: points[path].tolist()[point] for path in sorted(points.columns, key=len)}
+        )
+
+    @property
     def scenario(self) -> Scenario:
         """The scenario that was run. For a loaded result, this runs any plugin file it names."""
         if self._scenario is None:
@@ -98,6 +172,7 @@ class Result:
         *,
         architecture: str | None = None,
         phase: str | None = None,
+        point: int = 0,
         ax: "Axes | None" = None,
         shown: bool = True,
     ) -> "Figure":
@@ -107,6 +182,7 @@ class Result:
             measure: Its name, or that of a figure that several share. Optional if only one.
             architecture: Show this one alone.
             phase: Show this one alone.
+            point: In a sweep, which point.
             ax: Draw everything on this axis, with the phases end to end.
             shown: Whether a new figure belongs to pyplot.
         """
@@ -117,6 +193,9 @@ class Result:
         measure = pick("measure", measure, measures | figures if measure else figures)
         names = [name for name, each in measures.items() if each["figure"] == measure] or [measure]
         rows = self.measures[self.measures["measure"].isin(names)]
+        rows = rows[rows["point"] == point] if self.is_sweep else rows
+        if rows.empty:
+            raise InputError(f"there are no results for point {point}")
         for column, name in (("architecture", architecture), ("phase", phase)):
             if name is not None:
                 rows = rows[rows[column] == pick(column, name, rows[column].unique().tolist())]
@@ -125,46 +204,69 @@ class Result:
 
     def draw(
         self,
+        view: str = "graph",
         *,
         architecture: str | None = None,
         group: str | None = None,
         subject: int = 0,
-        phase: str | None = None,
-        ax: "Axes | None" = None,
-        shown: bool = True,
+        point: int = 0,
+        **options: Any,
     ) -> "Figure":
-        """Draw a phase's graph, with one subject's late choices and its macros at the end."""
-        from habitus.figures.state_graph import Overlay, StateGraph
-        from habitus.results import overlays
+        """Draw one subject. Names that are left out are the first of their kind.
 
-        life = self.life(architecture=architecture, group=group, subject=subject)
-        phase = life.phase(phase)
-        events = life.events[life.events["phase"] == phase]
-        late = overlays.policy(events.tail(-(-len(events) // 10)))
-        overlay = Overlay(late, life.macros_after(int(events.index[-1]) + 1))
-        return StateGraph(life.task(phase)).draw(overlay, ax, shown)
+        Args:
+            view: "graph" (with its choices and macros), "values", "model", "training", "search",
+                "timeline", "raster" or "plugins".
+            architecture: Its architecture.
+            group: Its group.
+            subject: Its number.
+            point: In a sweep, its point.
+            **options: `phase`, and `step` within it (by default the last); `width`, "policy",
+                "traffic" or None; `positions`, `around` and `radius` as for `habitus.draw`; `ax`;
+                and `shown`, whether a new figure belongs to pyplot.
+        """
+        from habitus.results.views import Views
+
+        life = self.life(architecture=architecture, group=group, subject=subject, point=point)
+        return Views(life, **options).draw(view)
+
+    def animate(self, path: str | Path, *, phase: str | None = None, **who: Any) -> None:
+        """Write a GIF of one subject's macros forming and dissolving. `who` is as for `life`."""
+        from habitus.figures.style import check_format
+        from habitus.results.views import Views
+
+        check_format(Path(path), ["gif"])
+        Path(path).write_bytes(Views(self.life(**who), phase).animation())
 
     def life(
-        self, *, architecture: str | None = None, group: str | None = None, subject: int = 0
+        self,
+        *,
+        architecture: str | None = None,
+        group: str | None = None,
+        subject: int = 0,
+        point: int = 0,
     ) -> "Life":
         """Return one subject, to be lived again. The names default to the first of each."""
         from habitus.results.life import Life
 
-        scenario = self.scenario
+        scenario = self.at(point) if self.is_sweep else self.scenario
         architectures, groups = scenario.architectures, scenario.groups
         architecture = pick(
             "architecture", architecture or next(iter(architectures)), architectures
         )
         group = pick("group", group or next(iter(groups)), groups)
-        if subject not in range(scenario.subjects):
-            raise InputError(
-                f"subjects are numbered from 0 to {scenario.subjects - 1}, not {subject}"
-            )
+        first = (
+            point * scenario.subjects * typed(self.run["scenario"]["sweep"].get("own_luck", False))
+        )
+        if subject not in range(first, first + scenario.subjects):
+            last = first + scenario.subjects - 1
+            raise InputError(f"subjects are numbered from {first} to {last}, not {subject}")
         engine = self.run["engines"][architecture]
-        if record.fingerprints(scenario) != self.run["plugins"]:
+        if not record.fingerprints(scenario).items() <= self.run["plugins"].items():
             logged = self.events.query(
                 "architecture == @architecture and group == @group and subject == 0"
             )
+            logged = logged[logged["point"] == point] if self.is_sweep else logged
             if not Life(scenario, architecture, group, 0, engine).matches(logged):
                 raise InputError(
                     "a plugin has changed since this run, so a replay would not be exact"

@@ -37,13 +37,17 @@ def _put(node: Any, words: list[str], value: Any, keys: list[Key]) -> Any:
         plugin = copy.copy(node)
         setattr(plugin, words[0], _put(getattr(node, words[0]), words[1:], value, keys))
         return plugin
-    if isinstance(node, str | Plugin | type):
+    if isinstance(node, Plugin) and words == ["use"]:
+        node = {}
+    elif isinstance(node, str | Plugin | type):
         node = {"use": node}
     elif node is not None and not isinstance(node, Mapping):
         raise InputError(f"there is no '{words[0]}' inside this value")
     node = dict(node or {})
     # A name may hold dots itself, as the paths under a phase's `set` do.
     lengths = [n for n in range(len(words), 0, -1) if ".".join(words[:n]) in node]
+    if keys == ["sweep"] and not lengths:
+        lengths = [len(words)]
     length = (
         lengths[0] if lengths else len(words) if keys[:1] + keys[2:] == ["phases", "set"] else 1
     )

@@ -92,6 +92,7 @@ def phases(scenario: Scenario) -> None:
             for outcome in phase.revalue:
                 pick("outcome", outcome, scenario.outcomes, "revalue", outcome)
             _check_can_end(phase, task)
+            _check_stimulation(phase, task)
         for path, setting in phase.set.items():
             with scenario.at("phases", name, "set", path):
                 for architecture in chosen(scenario, setting.architectures):
@@ -114,6 +115,33 @@ def _check_can_end(phase: PhaseSpec, task: TaskGraph) -> None:
             reached.append(edge.to)
     needs = "`ends_trial`" if unit == "trials" else "an outcome"
     raise InputError(f"no transition with {needs} can be reached, so it would never end", [unit])
+
+
+def _check_stimulation(phase: PhaseSpec, task: TaskGraph) -> None:
+    taken: set[int] = set()
+    for position, entry in enumerate(phase.stimulation):
+        edges = task.spec.transitions
+        known = {
+            "from": task.states,
+            "to": task.states,
+            "action": {edge.action: None for edge in edges},
+            "outcome": {name: None for edge in edges for name in edge.outcome},
+            "cues": {cue: None for state in task.spec.states.values() for cue in state.cues},
+        }
+        for key, names in known.items():
+            for name in entry.plain()[key]:
+                pick("name", name, names, "stimulation", position, key)
+        own = {
+            n
+            for n, edge in enumerate(edges)
+            if entry.matches(edge, task.spec.state(edge.source).cues)
+        }
+        if not own or own & taken:
+            cause = (
+                "an earlier entry acts on the same transition" if own else "no transition matches"
+            )
+            raise InputError(cause, ["stimulation", position])
+        taken |= own
 
 
 def _check_setting(scenario: Scenario, architecture: str, path: str, value: object) -> None:

@@ -35,6 +35,7 @@ def schema() -> dict[str, Any]:
     models = [(ScenarioSpec, "validation"), (TaskSpec, "validation")]
     sections = _loosen(models_json_schema(models)[1]["$defs"])  # type: ignore[arg-type]
     sections["TransitionSpec"]["properties"]["outcome"]["type"] = ["object", "array", "string"]
+    sections["PhaseSpec"]["properties"]["stimulation"]["type"] = ["array", "object"]
     for name, short in _SHORT_FORMS.items():
         sections[name] = {"anyOf": [sections[name], short]}
     top = sections.pop("ScenarioSpec")

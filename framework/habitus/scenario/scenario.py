@@ -12,7 +12,7 @@ from habitus.contract.kinds import Controller, Measure
 from habitus.contract.plugin import Plugin, walk
 from habitus.contract.registry import is_importable
 from habitus.contract.values import checked
-from habitus.documents import Document
+from habitus.documents import Document, typed
 from habitus.errors import InputError, Key, KeyPath, unknown
 from habitus.inputs import read_bytes
 from habitus.scenario import checks
@@ -99,6 +99,37 @@ class Scenario:
         checks.measures(self)
         checks.assumptions(self)
         self.claims = checks.claims(self)
+        self.points = None
+        if spec.sweep:
+            from habitus.scenario.sweep import points_of  # pandas takes a while to import
+
+            with self.at("sweep"):
+                self.points = points_of(self)
+
+    def at_point(self, values: Mapping[str, Any]) -> "Scenario":
+        """Return the scenario with no sweep, and with these values at their paths."""
+        draft = _with_values(self.built(), {"sweep": {}}, "")
+        for path, value in values.items():
+            origin = self.draft.origin(("sweep", path)).replace("{", "{{").replace("}", "}}")
+            draft = _with_values(draft, {path: value}, f"{origin}: in the sweep".removeprefix(": "))
+        return Scenario(draft)
+
+    def built(self) -> Draft:
+        """Return the scenario as objects, so that no file has to be read or run again."""
+        tasks = {n: t.plugin or t.spec.plain() for n, t in self.tasks.items()}
+        measures = {
+            n: {"use": m.plugin, "bin": m.bin, "figure": m.figure} for n, m in self.measures.items()
+        }
+        parts = {"tasks": tasks, "architectures": self.architectures, "measures": measures}
+        data: dict[str, Any] = self.plain() | parts
+        for name, phase in self.spec.phases.items():  # what a swept task may change is left open
+            data["phases"][name]["start"] = (
+                phase.start if phase.start != self.task_of(phase).spec.start else None
+            )
+        return Draft(data, self.draft.folder)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scenario, (self.built(),)
 
     @contextlib.contextmanager
     def at(self, *keys: Key) -> Iterator[None]:
@@ -114,15 +145,12 @@ class Scenario:
     def _build_architectures(self) -> dict[str, Controller]:
         built = {}
         for name in self.draft.chosen or self.spec.architectures:
-            if name in self.spec.architectures:
-                with self.at("architectures", name):
-                    tree = self.spec.architectures[name]
-                    built[name] = trees.build(tree, Controller, self.draft.folder)
-            else:
-                label = checks.label_of(name)
-                built[name if label in built or label in self.spec.architectures else label] = (
-                    checks.outside_architecture(name, self.spec.architectures)
-                )
+            with self.at("architectures"):
+                tree = self.spec.architectures[
+                    checks.pick("architecture", name, self.spec.architectures)
+                ]
+            with self.at("architectures", name):
+                built[name] = trees.build(tree, Controller, self.draft.folder)
         return built
 
     def _build_measure(self, name: str) -> Measured:
@@ -187,9 +215,19 @@ class Scenario:
                 for name, measure in self.measures.items()
             },
             "ladder": self.spec.ladder,
+            "sweep": self._plain_sweep(folder),
             "record": self.spec.record,
             "claims": [claim.plain() for claim in self.claims],
         }
+
+    def _plain_sweep(self, folder: Path | None) -> Any:
+        if self.points is not None and "table" in self.spec.sweep:
+            return self.spec.sweep | {"table": trees.plain(self.points.to_dict("records"), folder)}
+        listed = {
+            k: v if isinstance(v, str | int | Mapping) else list(v)
+            for k, v in self.spec.sweep.items()
+        }
+        return trees.plain(typed(listed), folder)
 
     def plugins(self) -> list[Plugin]:
         """Return every plugin that the scenario uses."""
@@ -248,8 +286,31 @@ def prepare(
     simple = {k: v for k, v in (("subjects", subjects), ("seed", seed)) if v is not None}
     if isinstance(given, Scenario) and not (simple or set or architectures):
         return given
-    draft = _with_values(_with_values(Draft.of(given), set or {}, "--set"), simple, "--{}")
-    chosen = [architectures] if isinstance(architectures, str) else architectures
-    return Scenario(
-        Draft(draft.data, draft.folder, draft.document, draft.options, chosen or draft.chosen)
+    draft = Draft.of(given)
+    if architectures:
+        draft = _choosing(
+            draft, [architectures] if isinstance(architectures, str) else architectures
+        )
+    return Scenario(_with_values(_with_values(draft, set or {}, "--set"), simple, "--{}"))
+
+
+def _choosing(draft: Draft, references: Sequence[str]) -> Draft:
+    """Keep to some architectures, and add those that the scenario lacks."""
+    own = draft.data.get("architectures") or {}
+    if not isinstance(own, Mapping):
+        return draft
+    known, chosen, options = (
+        {str(name): tree for name, tree in own.items()},
+        [],
+        list(draft.options),
+    )
+    for name in dict.fromkeys(references):
+        if name not in known:
+            tree = checks.outside_architecture(name, known)
+            name = name if checks.label_of(name) in known else checks.label_of(name)
+            known[name] = tree
+            options.append((("architectures", name), "--architectures"))
+        chosen.append(name)
+    return Draft(
+        {**draft.data, "architectures": known}, draft.folder, draft.document, tuple(options), chosen
     )

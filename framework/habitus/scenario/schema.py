@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from habitus.contract.values import Section, Whole
 from habitus.errors import InputError
-from habitus.tasks.spec import Name, Names
+from habitus.tasks.spec import Name, Names, TransitionSpec
 
 Unit = Literal["steps", "trials", "seconds"]
 UNITS: tuple[Unit, ...] = ("steps", "trials", "seconds")
@@ -50,6 +50,28 @@ class Partner(Section):
     phase: Name | None = Field(None, description="By default, the phase at the same position.")
 
 
+class Stimulation(Section):
+    """A change to prediction errors on the transitions that match all the names given."""
+
+    add: float = Field(0.0, description="Add this, as optogenetic stimulation does.")
+    scale: float = Field(1.0, description="Multiply by this first. 0 is a full blockade.")
+    least: float | None = Field(None, description="Never let the error fall below this.")
+    keep_sign: bool = Field(False, description="An error that would change its sign becomes 0.")
+    source: Names = Field([], alias="from", description="Only from these states.")
+    action: Names = Field([], description="Only with these actions.")
+    to: Names = Field([], description="Only into these states.")
+    outcome: Names = Field([], description="Only if one of these is due, even in extinction.")
+    cues: Names = Field([], description="Only from states that have all of these cues.")
+
+    def matches(self, edge: TransitionSpec, cues: list[str]) -> bool:
+        """Tell whether it acts on a transition from a state with these cues."""
+        pairs = ((self.source, [edge.source]), (self.action, [edge.action]), (self.to, [edge.to]))
+        named = (*pairs, (self.outcome, list(edge.outcome)))
+        return all(not wanted or set(wanted) & set(own) for wanted, own in named) and set(
+            self.cues
+        ) <= set(cues)
+
+
 class PhaseSpec(Section):
     """A task, a stopping rule, and what happens on entry."""
 
@@ -65,6 +87,9 @@ class PhaseSpec(Section):
     yoked_to: Annotated[Partner, _short_for("group")] | None = Field(
         None, description="Deliver what this group's subjects earned, when they earned it."
     )
+    stimulation: Annotated[
+        list[Stimulation], BeforeValidator(lambda v: [v] if isinstance(v, Mapping) else v)
+    ] = Field([], description="Changes to prediction errors: stimulation, blockade or a drug.")
     set: dict[Name, Annotated[Setting, BeforeValidator(_setting)]] = Field(
         {}, description="Parameters to change for this phase, by path within the architecture."
     )
@@ -205,3 +230,6 @@ class ScenarioSpec(Section):
     record: Names = Field([], description="Paths of plugins' numbers to add to the events table.")
     claims: list[ClaimSpec] = Field([], description="What the experiment is said to show.")
     ladder: Names = Field([], description="The training phases whose length `compare` varies.")
+    sweep: dict[Name, Any] = Field(
+        {}, description="Paths with their values; `sobol`; or a `table`."
+    )

@@ -1,6 +1,7 @@
 """Read a task from a CSV, GraphML, DOT, NumPy or YAML file."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -35,9 +36,9 @@ Settings = Mapping[str, Any]
 def _transition(sheet: Sheet, row: int) -> dict[str, Any]:
     edge: dict[str, Any] = {}
     for name, cells in sheet.columns.items():
-        if name in ("from", "action", "to") and not cells[row]:
-            raise sheet.fault(row, name, "the cell is empty")
-        if name == "ends_trial":
+        if name in ("from", "action", "to"):
+            edge[name] = sheet.name(row, name)
+        elif name == "ends_trial":
             edge[name] = sheet.truth(row, name)
         elif cells[row]:
             is_number = name in ("p", "amount", "reward", "dwell")
@@ -150,3 +151,12 @@ def read_file(path: Path, settings: Settings) -> TaskSpec:
     except InputError as error:
         is_placed = error.origin or (error.path and error.path[0] in settings)
         raise (error if is_placed else InputError(error.cause, error.path, str(path))) from None
+
+
+def is_task_file(path: Path) -> bool:
+    """Tell a task's file from a scenario's."""
+    if READERS.get(path.suffix.lower()) is not _yaml or not path.is_file():
+        return READERS.get(path.suffix.lower(), _yaml) is not _yaml
+    return re.search(
+        rb'(?m)(^|")(tasks|phases|architectures)"?\s*:', read_bytes(path)
+    ) is None and b"transitions" in read_bytes(path)

@@ -32,6 +32,9 @@ class StateSpec(Section):
     dwell: Seconds | None = Field(None, description="Seconds that acting here takes.")
     cues: Names = Field([], description="The cues that are present.")
     seen_as: Name | None = Field(None, description="The state that subjects take this one for.")
+    position: tuple[float, float] | None = Field(
+        None, description="Where to draw it, in any units."
+    )
     stage: Annotated[Whole, Field(ge=1, le=1000)] = Field(
         1, description="Which value a parameter with `stages` has here."
     )

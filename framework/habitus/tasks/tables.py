@@ -92,6 +92,7 @@ class TaskTables(Shared):
         )
         rows = [states[edge.source] * true.actions + actions[edge.action] for edge in edges]
         counts = np.bincount(rows, minlength=true.states * true.actions)
+        self.specs = dict(enumerate(edges))
         self.rows = np.array(rows)
         self.first = np.concatenate([[0], counts.cumsum()])
         self.available = counts.reshape(true.states, true.actions) > 0

@@ -19,7 +19,9 @@ class Perseveration(ChoiceRule):
     source = DAW_2011
 
     rule: ChoiceRule = part(Softmax(), about="Turns the values into weights.")
-    bonus: float = parameter(0.1, low=-100.0, high=100.0, about="p or k. Below 0 favours a switch.")
+    bonus: float = parameter(
+        0.1, low=-100.0, high=100.0, typical=(-5.0, 5.0), about="p or k. Below 0 favours a switch."
+    )
     outside: bool = parameter(False, about="Add the bonus to the log weight, not to the value.")
 
     def setup(self, space: Space) -> None:

@@ -13,7 +13,9 @@ class Softmax(ChoiceRule):
 
     source = DEZFOULI_2012
 
-    beta: float = parameter(4.0, low=0.0, about="The inverse temperature. 0 chooses at random.")
+    beta: float = parameter(
+        4.0, low=0.0, typical=(0.0, 20.0), about="The inverse temperature. 0 chooses at random."
+    )
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Subtract the best value first, so that nothing overflows."""

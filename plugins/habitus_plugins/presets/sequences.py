@@ -6,7 +6,7 @@ from habitus_plugins.sources import DEZFOULI_2012
 
 
 class Dezfouli2012(Hierarchical):
-    """A planner that chunks actions when that saves more than it loses. All values are published."""
+    """A planner that chunks actions when that saves more than it loses, as published."""
 
     is_preset = True
     source = DEZFOULI_2012

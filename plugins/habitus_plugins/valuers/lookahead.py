@@ -147,7 +147,8 @@ class Lookahead:
         """Tell whether every action ends the episode, so that there is nothing to search."""
         for action in range(len(self.values)):
             if self.available[state, action] and (
-                self.ways[state, action, 0] != model.terminal or self.facts[state, action, CHANCE] < 1
+                self.ways[state, action, 0] != model.terminal
+                or self.facts[state, action, CHANCE] < 1
             ):
                 return False
         return True
@@ -156,7 +157,9 @@ class Lookahead:
         self, model: WorldModel, root: int, depth: int, discount: float, charge: float
     ) -> None:
         """Fill `values` and `best` for a state."""
-        if (not self.is_current or self.listed[root] != self.listing) and not self.is_last(model, root):
+        if (not self.is_current or self.listed[root] != self.listing) and not self.is_last(
+            model, root
+        ):
             self.sweep(model, root, depth, discount, charge)
         best, highest = 0, -math.inf
         for action in range(len(self.values)):

@@ -147,6 +147,13 @@ class TreeSearch(Planner):
         self.model.revision += 1
         tree.refresh(self.model, state, action)
 
+    def value_at_depth(self, state: int, action: int, depth: int) -> float:
+        """Return Q_k for any k, and leave nothing of that search behind."""
+        self.tree.is_current = False
+        self.tree.search(self.model, state, depth, self.gamma, self.charge)
+        self.tree.root, self.tree.is_current = -1, False
+        return float(self.tree.values[action])
+
     def offers(self, state: int, action: int) -> bool:
         """Tell whether an action was available in a state when that was last seen."""
         return bool(self.tree.available[state, action])

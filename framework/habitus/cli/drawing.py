@@ -1,0 +1,102 @@
+"""`habitus draw`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from habitus.cli import options
+from habitus.cli.terminal import say
+from habitus.errors import InputError
+
+Name = Annotated[str | None, Option(metavar="NAME", help="By default, the first.")]
+
+
+def draw(
+    source: Annotated[str, Argument(metavar="SCENARIO_OR_GRAPH", help="Or a result folder.")],
+    out: Annotated[Path, Option(metavar="FILE", help=".svg, .png or .pdf; .gif for an animation.")],
+    task: Name = None,
+    view: Annotated[
+        str | None,
+        Option(
+            metavar="NAME",
+            help="graph, values, model, training, search, timeline, raster or plugins.",
+        ),
+    ] = None,
+    architecture: Name = None,
+    group: Name = None,
+    subject: Annotated[
+        int | None, Option(metavar="N", help="Live this subject, and draw it.")
+    ] = None,
+    phase: Name = None,
+    step: Annotated[
+        int | None, Option(metavar="N", help="In the phase. By default, the last.")
+    ] = None,
+    width: Annotated[str, Option(metavar="policy|traffic", help="What widths show.")] = "policy",
+    around: Annotated[str | None, Option(metavar="STATE", help="Only its neighbourhood.")] = None,
+    radius: Annotated[int, Option(metavar="N", min=0, help="The neighbourhood's, in steps.")] = 2,
+    seed: options.Seed = None,
+    set_: options.Set = None,
+    force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
+) -> None:
+    """Draw a task's state graph, or what one subject makes of it."""
+    from habitus.figures import style
+    from habitus.figures.state_graph import Overlay, StateGraph
+    from habitus.results import files
+    from habitus.scenario.checks import pick
+
+    kind = style.check_format(out, (*style.FORMATS, "gif"))
+    if not out.parent.is_dir() or (out.exists() and not force):
+        raise InputError(
+            f"{out} exists; add --force to replace it"
+            if out.exists()
+            else f"there is no folder {out.parent}"
+        )
+    of_subject = kind == "gif" or any(
+        v is not None for v in (view, architecture, group, subject, phase, step)
+    )
+    scenario, graph = _read(source, seed, options.changes(set_), architecture)
+    if of_subject and scenario is None:
+        raise InputError("a subject needs a scenario, and this is only a task")
+    if of_subject and task is not None:
+        raise InputError("a subject is drawn on the task of its --phase, so leave --task out")
+    if of_subject:
+        from habitus.results.life import Life
+        from habitus.results.views import Views
+
+        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
+        if (subject or 0) < 0:
+            raise InputError("subjects are numbered from 0")
+        life = Life(scenario, next(iter(scenario.architectures)), group, subject or 0, "compiled")
+        views = Views(life, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
+        content = (
+            views.animation() if kind == "gif" else style.render(views.draw(view or "graph"), kind)
+        )
+    else:
+        graph = (
+            graph
+            or scenario.tasks[pick("task", task or next(iter(scenario.tasks)), scenario.tasks)]
+        )
+        content = style.render(
+            StateGraph(graph, None, around, radius).draw(Overlay(), None, False), kind
+        )
+    with files.whole(out) as draft:
+        draft.write_bytes(content)
+    say(f"Wrote {out}")
+
+
+def _read(
+    source: str, seed: int | None, changes: dict[str, Any], architecture: str | None
+) -> tuple[Any, Any]:
+    """Return a scenario, or else a task."""
+    from habitus.results.result import load
+    from habitus.scenario.scenario import prepare
+    from habitus.tasks.files import is_task_file
+    from habitus.tasks.graph import read_task
+
+    if is_task_file(Path(source)):
+        return None, read_task(source)
+    given = load(source).run["scenario"] if (Path(source) / "run.json").exists() else source
+    return prepare(
+        given, seed=seed, set=changes, architectures=architecture and [architecture]
+    ), None

@@ -1,0 +1,161 @@
+"""`habitus fit` and `habitus recover`."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from habitus.cli import options
+from habitus.cli.terminal import frame, say
+from habitus.errors import InputError
+
+Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How to estimate.")]
+Starts = Annotated[int, Option(metavar="N", help="Searches for each subject.")]
+Fix = Annotated[list[str] | None, Option(metavar="NAME[=VALUE]", help="Hold a parameter.")]
+
+
+def _pairs(texts: list[str] | None) -> dict[str, str]:
+    return {name.strip(): value for name, _, value in (text.partition("=") for text in texts or ())}
+
+
+def _values(texts: list[str] | None) -> dict[str, Any]:
+    return options.changes([f"{name}={value}" for name, value in _pairs(texts).items()])
+
+
+def _range(name: str, text: str) -> tuple[float, float] | None:
+    try:
+        low, _, high = text.partition(":")
+        return (float(low), float(high)) if text else None
+    except ValueError:
+        raise InputError(f"write {name}=LOW:HIGH, not '{text}'", origin="--free") from None
+
+
+def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
+    from habitus.results import folder
+
+    out = out or folder.new_folder(Path("results"), name)
+    outcome.write(out, report)
+    say()
+    say(
+        f"Report: {os.path.relpath(out / 'report.html')}"
+        if report
+        else f"Results: {os.path.relpath(out)}"
+    )
+
+
+def _check_free(out: Path | None) -> None:
+    from habitus.results import folder
+
+    if out is not None:
+        folder.check_free(out, "")
+
+
+def fit(
+    data: Annotated[Path, Argument(help="A CSV or Parquet file.")],
+    architectures: options.Architectures = None,
+    format_: Annotated[
+        str, Option("--format", metavar="NAME", help="Such as two_step.")
+    ] = "events",
+    scenario: Annotated[str | None, Option(metavar="FILE", help="Where events come from.")] = None,
+    map_: Annotated[
+        list[str] | None,
+        Option(
+            "--map", metavar="COLUMN=HEADING[:OLD=NEW,...]", help="Your own headings and codes."
+        ),
+    ] = None,
+    method: Method = "ml",
+    starts: Starts = 20,
+    fix: Fix = None,
+    free: Annotated[list[str] | None, Option(metavar="NAME[=LOW:HIGH]", help="Fit it too.")] = None,
+    tie: Annotated[
+        list[str] | None, Option(metavar="NAME=NAME", help="Give them one value.")
+    ] = None,
+    prior: Annotated[
+        list[str] | None, Option(metavar="NAME={distribution: ...}", help="For map.")
+    ] = None,
+    held_out: Annotated[
+        float, Option(metavar="SHARE", help="Also score this last share unseen.")
+    ] = 0,
+    seed: options.Seed = None,
+    set_: options.Set = None,
+    out: options.Out = None,
+    workers: options.Workers = None,
+    engine: options.Engine = options.EngineName.compiled,
+    cluster: options.Cluster = None,
+    report: options.Report = True,
+) -> None:
+    """Fit architectures to recorded choices, and compare them."""
+    from habitus.fitting.fit import fit
+
+    _check_free(out)
+    outcome = fit(
+        data,
+        options.names(architectures),
+        scenario=scenario,
+        format=format_,
+        columns=_pairs(map_),
+        method=method,  # type: ignore[arg-type]
+        starts=starts,
+        fix=_values(fix),
+        free={name: _range(name, text) for name, text in _pairs(free).items()},
+        tie=[[name.strip() for name in text.split("=")] for text in tie or ()],
+        priors=_values(prior),
+        held_out=held_out,
+        seed=seed,
+        set=options.changes(set_),
+        workers=workers,
+        engine=engine.value,
+        cluster=cluster,
+    )
+    fits = outcome.fits
+    missed = outcome.settings["missed_trials"]
+    say(f"{fits['subject'].nunique():,} subjects; {missed:,} missed trials left out")
+    frame(outcome.comparison)
+    if bounded := int((fits["on_bound"] != "").sum()):
+        say(f"{bounded:,} of {len(fits):,} fits have an estimate on a bound.")
+    _finish(outcome, out, "fit", report)
+
+
+def recover(
+    scenario: Annotated[str, Argument(metavar="[SCENARIO]", help="The experiment.")] = "recovery",
+    architectures: options.Architectures = None,
+    task: Annotated[str | None, Option(metavar="NAME", help="A task plugin to use in it.")] = None,
+    trials: Annotated[int | None, Option(metavar="N", help="The length of each phase.")] = None,
+    subjects: options.Subjects = None,
+    spread: Annotated[float, Option(metavar="SD", help="Of the parameters' logits.")] = 0.5,
+    method: Method = "ml",
+    starts: Starts = 20,
+    fix: Fix = None,
+    seed: options.Seed = None,
+    set_: options.Set = None,
+    out: options.Out = None,
+    workers: options.Workers = None,
+    engine: options.Engine = options.EngineName.compiled,
+    cluster: options.Cluster = None,
+    report: options.Report = True,
+) -> None:
+    """Find out whether an experiment can tell architectures apart."""
+    from habitus.fitting.recovery import recover
+
+    _check_free(out)
+    outcome = recover(
+        scenario,
+        options.names(architectures),
+        task=task,
+        trials=trials,
+        subjects=subjects,
+        spread=spread,
+        method=method,  # type: ignore[arg-type]
+        starts=starts,
+        fix=_values(fix),
+        seed=seed,
+        set=options.changes(set_),
+        workers=workers,
+        engine=engine.value,
+        cluster=cluster,
+    )
+    frame(outcome.confusion)
+    say()
+    frame(outcome.correlations)
+    _finish(outcome, out, "recovery", report)

@@ -1,0 +1,103 @@
+"""A sweep's pictures: an effect along one path, and where claims hold over two."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from habitus.figures import style
+from habitus.figures.style import AS_TYPED
+
+MOST_LEVELS, BINS = 30, 10
+_MARKS = {
+    "holds": (style.COLOURS[0], "o"),
+    "unclear": (style.FAINT, "."),
+    "fails": (style.COLOURS[1], "x"),
+}
+
+
+def _label(path: str) -> str:
+    return path.partition(".")[2]
+
+
+def _title(ax: Axes, claims: pd.DataFrame) -> None:
+    text = claims["claim"].iloc[0] if claims["claim"].nunique() == 1 else "All claims at once"
+    ax.set_title(
+        textwrap.fill(f"{claims['architecture'].iloc[0]}: {text}", 60), size=10, **AS_TYPED
+    )
+
+
+def _levels(values: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
+    """Number a path's values, or bins of them if there are many, and name each."""
+    is_number = values.dtype.kind in "iuf"
+    if is_number and values.nunique() > MOST_LEVELS:
+        codes = pd.qcut(values, BINS, labels=False, duplicates="drop")
+        return codes, [
+            f"{middle:.3g}" if middle < 1000 else f"{middle:,.0f}"
+            for middle in values.groupby(codes).median()
+        ]
+    numbers, names = pd.factorize(values, sort=is_number)
+    return pd.Series(numbers, values.index), [f"{n:g}" if is_number else str(n) for n in names]
+
+
+def along(claims: pd.DataFrame, path: str, ax: Axes | None, shown: bool) -> Figure:
+    """Plot each point's effect by its verdict, and a line through their means."""
+    ax = ax or style.new_figure(6, 3.4, shown).subplots()
+    codes, names = _levels(claims[path])
+    x = claims[path] if claims[path].dtype.kind in "iuf" else codes
+    if x is codes:
+        ax.set_xticks(range(len(names)), names, **AS_TYPED)
+    elif x.min() > 0 and x.max() > 10 * x.min() and x.median() < (x.min() + x.max()) / 3:
+        ax.set_xscale("log")
+    if claims[path].is_unique:
+        ax.vlines(x, claims["low"], claims["high"], color=style.FAINT, linewidth=0.8)
+    ax.plot(
+        x.groupby(codes).median(),
+        claims["difference"].groupby(codes).mean(),
+        color=style.INK,
+        linewidth=1.2,
+    )
+    present = [verdict for verdict in _MARKS if (claims["verdict"] == verdict).any()]
+    look: dict[str, Any] = {
+        "s": np.clip(3000 / len(claims), 4, 30),
+        "rasterized": len(claims) > 2000,
+        "zorder": 3,
+    }
+    handles = [
+        ax.scatter(
+            x[own],
+            claims["difference"][own],
+            color=_MARKS[v][0],
+            marker=_MARKS[v][1],
+            linewidths=1,
+            **look,
+        )
+        for v in present
+        for own in [claims["verdict"] == v]
+    ]
+    style.legend(ax, handles, present, loc="upper left", bbox_to_anchor=(1, 1))
+    ax.set_xlabel(_label(path), **AS_TYPED)
+    ax.set_ylabel("Difference")
+    _title(ax, claims)
+    style.tidy(ax)
+    return style.figure_of(ax)
+
+
+def over(claims: pd.DataFrame, x: str, y: str, ax: Axes | None, shown: bool) -> Figure:
+    """Map the share of points where the claims all hold, over any other paths."""
+    ax = ax or style.new_figure(6, 4.2, shown).subplots()
+    points = claims.drop_duplicates("point").set_index("point")
+    holds = (claims["verdict"] == "holds").groupby(claims["point"]).all()
+    (columns, across), (rows, up) = _levels(points[x]), _levels(points[y])
+    grid = holds.groupby([rows, columns]).mean().unstack().astype(float)
+    cells = ax.pcolormesh(grid, cmap="cividis", vmin=0, vmax=1)
+    style.figure_of(ax).colorbar(cells, ax=ax, label="Share of points where it holds")
+    for axis, names, path in ((ax.xaxis, across, x), (ax.yaxis, up, y)):
+        every = -(-len(names) // 10)
+        axis.set_ticks(np.arange(len(names))[::every] + 0.5, names[::every], size=8, **AS_TYPED)
+        axis.set_label_text(_label(path), **AS_TYPED)
+    _title(ax, claims)
+    return style.figure_of(ax)

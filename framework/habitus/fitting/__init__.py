@@ -1,0 +1,1 @@
+"""Fit architectures to recorded choices, and compare them."""

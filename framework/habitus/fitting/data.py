@@ -1,0 +1,173 @@
+"""Check recorded steps against a scenario's graphs, and number them as the engine does."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from habitus.engine.cohort import Group
+from habitus.errors import InputError, unknown
+from habitus.fitting.formats import Recorded
+from habitus.inputs import MISSING, Sheet
+from habitus.scenario.scenario import Scenario
+
+PHASE, STATE, ACTION, EDGE = range(4)
+
+
+@dataclass(eq=False)
+class Session:
+    """One subject's steps, without its missed trials.
+
+    Attributes:
+        steps: For each, its `PHASE`, `STATE`, `ACTION` and `EDGE`.
+        follows: Whether a step comes straight after the one before, in the same phase.
+        missed: How many trials were left out.
+    """
+
+    subject: str
+    group: str
+    steps: np.ndarray
+    amounts: np.ndarray
+    latency: np.ndarray
+    trial: np.ndarray
+    follows: np.ndarray
+    missed: int
+
+
+class _Reader:
+    def __init__(self, scenario: Scenario, sheet: Sheet, name: str) -> None:
+        self.sheet, self.group = sheet, Group(scenario, name)
+        self.edges: list[dict[tuple[int, int, int], list[int]]] = []
+        for task in self.group.tasks:
+            tables, found = self.group.tables[task], defaultdict(list)
+            for edge, (row, to) in enumerate(
+                zip(tables.rows.tolist(), tables.target.tolist(), strict=True)
+            ):
+                found[*divmod(row, self.group.true.actions), to].append(edge)
+            self.edges.append(found)
+        self.known: dict[tuple[object, ...], tuple[int, int, int, int]] = {}
+
+    def phase(self, step: Recorded) -> int:
+        return self.group.labels.index(_pick(self.sheet, step, "phase", self.group.labels))
+
+    def number(self, step: Recorded, column: str) -> int:
+        names, text = self.group.true.names[column.removeprefix("next_")], getattr(step, column)
+        if text not in names:
+            raise self.sheet.fault(
+                step.row, column, unknown(column.removeprefix("next_"), text, names)
+            )
+        return names[text]
+
+    def is_missed(self, step: Recorded) -> bool:
+        return (
+            step.action.casefold() in MISSING and step.action not in self.group.true.names["action"]
+        )
+
+    def find(self, step: Recorded, ends_trial: bool | None) -> tuple[int, int, int, int]:
+        """Return a step's phase, state, action and edge."""
+        delivered = frozenset(name for name, amount in step.outcomes.items() if amount)
+        key = (step.phase, step.state, step.action, step.next_state, delivered, ends_trial)
+        if key not in self.known:
+            self.known[key] = self._find(step, delivered, ends_trial)
+        return self.known[key]
+
+    def _find(
+        self, step: Recorded, delivered: frozenset[str], ends_trial: bool | None
+    ) -> tuple[int, int, int, int]:
+        phase, fault = self.phase(step), self.sheet.fault
+        state, action, to = (self.number(step, key) for key in ("state", "action", "next_state"))
+        task, spec = self.group.tasks[phase], self.group.phases[phase]
+        tables, what = self.group.tables[task], f"'{step.action}' in '{step.state}'"
+        if not tables.available[state, action]:
+            raise fault(step.row, "action", f"the task has no {what}")
+        edges = self.edges[phase].get((state, action, to))
+        if not edges:
+            raise fault(step.row, "next_state", f"{what} never leads to '{step.next_state}'")
+        pattern = [name in delivered for name in self.group.true.names["outcome"]]
+        fitting = [edge for edge in edges if list(tables.amounts[edge] != 0) == pattern]
+        if spec.yoked_to or (
+            not delivered and (spec.extinction or (task.is_dynamic and not fitting))
+        ):
+            fitting = edges
+        if not fitting or (spec.extinction and delivered):
+            raise fault(
+                step.row,
+                "outcome",
+                f"{what} never delivers {' + '.join(delivered) or 'nothing'} here",
+            )
+        fitting = [edge for edge in fitting if tables.ends_trial[edge] == ends_trial] or fitting
+        if (
+            len({(tables.ends_trial[edge], tables.learning[edge]) for edge in fitting}) > 1
+            and ends_trial is None
+        ):
+            raise fault(
+                step.row, "trial", f"without this column, {what} may or may not end a trial"
+            )
+        return phase, state, action, fitting[0]
+
+    def session(self, steps: list[Recorded]) -> Session:
+        """Order one subject's steps, drop each trial with a missed choice, and check the rest."""
+        steps = sorted(steps, key=lambda s: (self.phase(s), s.trial or 0, s.step or 0))
+        for first, second in pairwise(steps):
+            place = (first.phase, first.trial, first.step)
+            if first.step is not None and place == (second.phase, second.trial, second.step):
+                earlier = f"{self.sheet.unit} {self.sheet.lines[first.row]}"
+                raise self.sheet.fault(second.row, "trial", f"this repeats {earlier}")
+        missed = {
+            (s.phase, s.trial if s.trial is not None else s.row) for s in steps if self.is_missed(s)
+        }
+        has_trials = len({s.trial for s in steps}) > 1
+        steps = [
+            s
+            for s in steps
+            if not self.is_missed(s) and not (has_trials and (s.phase, s.trial) in missed)
+        ]
+        if not steps:
+            raise InputError("a subject has no complete trial", origin=str(self.sheet.path))
+        follows, ends = [False], []
+        for first, second in pairwise(steps):
+            gaps = (
+                (b or 0) - (a or 0)
+                for a, b in ((first.trial, second.trial), (first.step, second.step))
+            )
+            follows.append(
+                first.phase == second.phase
+                and max(gaps) <= 1
+                and (has_trials or not missed or second.row == first.row + 1)
+            )
+            ends.append(None if first.trial is None else first.trial != second.trial)
+        numbers = [self.find(step, end) for step, end in zip(steps, [*ends, True], strict=True)]
+        for position in np.flatnonzero(follows).tolist():
+            before, step = steps[position - 1], steps[position]
+            if before.next_state != step.state and not ends[position - 1]:
+                cause = f"it is '{step.state}', but the step before led to '{before.next_state}'"
+                raise self.sheet.fault(step.row, "state", cause)
+        outcomes = self.group.true.names["outcome"]
+        amounts = np.array([[step.outcomes.get(name, 0.0) for name in outcomes] for step in steps])
+        latency, trial = np.array([(step.latency, step.trial) for step in steps], float).T.copy()
+        who = steps[0].subject, self.group.name
+        return Session(
+            *who, np.array(numbers), amounts, latency, trial, np.array(follows), len(missed)
+        )
+
+
+def _pick(sheet: Sheet, step: Recorded, column: str, known: list[str]) -> str:
+    name: str = getattr(step, column)
+    if not name and len(known) == 1:
+        return known[0]
+    if name not in known:
+        cause = unknown(column, name, known) if name else f"say which {column}: {', '.join(known)}"
+        raise sheet.fault(step.row, column, cause)
+    return name
+
+
+def sessions(steps: list[Recorded], sheet: Sheet, scenario: Scenario) -> list[Session]:
+    """Return each subject's session, in order of first appearance."""
+    subjects, readers = defaultdict(list), {}
+    for step in steps:
+        subjects[step.subject, _pick(sheet, step, "group", list(scenario.groups))].append(step)
+    for _, group in subjects:
+        if group not in readers:
+            readers[group] = _Reader(scenario, sheet, group)
+    return [readers[group].session(own) for (_, group), own in subjects.items()]

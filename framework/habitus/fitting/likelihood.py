@@ -1,0 +1,127 @@
+"""The likelihood of recorded choices, for many settings of the free parameters at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from habitus.compiling import CompiledCodeError, NotCompilableError
+from habitus.engine.cohort import Cohort, Group
+from habitus.engine.loops import Loop, Mode
+from habitus.engine.population import seed_streams
+from habitus.errors import InputError, RunError, dotted, users_line
+from habitus.fitting.data import Session
+from habitus.fitting.model import Free
+from habitus.fitting.scorer import Scorer
+from habitus.scenario.scenario import Scenario
+from habitus.scenario.sweep import Points
+
+BATCH = 32
+_MARK = 1e200  # a value that shows where in the engine's table a parameter goes
+
+
+class Likelihood:
+    """One architecture on the sessions of one group. Each thread needs its own."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        architecture: str,
+        free: Sequence[Free],
+        sessions: Sequence[Session],
+        mode: Mode,
+    ) -> None:
+        self._values = np.tile([each.start for each in free], (BATCH, 1))
+        columns = {
+            (architecture, n): self._values[:, i] for i, f in enumerate(free) for n in f.names
+        }
+        group, points = Group(scenario, sessions[0].group), Points(np.arange(BATCH), columns)
+        self.cohort = cohort = Cohort(scenario, architecture, group, mode, points)
+        swept = {target.path for target, _ in cohort.variation.swept}
+        for path in cohort.variation.by_subject - swept:
+            raise InputError(f"'{dotted(path)}' has a distribution; to fit, fix it or free it")
+        self.signals = [name for name in cohort.signals if name not in cohort.lacks]
+        self._loop = Loop("score", f"the likelihood of '{architecture}'", mode)
+        ends = np.cumsum([len(session.steps) for session in sessions])
+        self._first = {s.subject: end - len(s.steps) for s, end in zip(sessions, ends, strict=True)}
+        self._data = [
+            np.concatenate([getattr(s, n) for s in sessions])
+            for n in ("steps", "amounts", "latency")
+        ]
+        self._scorer: Scorer | None = None
+
+    def _build(self, count: int, in_python: bool = False) -> Scorer:
+        """Make subjects with the present values, at the start of their lives."""
+        block = self.cohort.block(np.arange(count), 1, {})
+        traces = np.zeros((len(self._data[0]), 1 + len(self.signals)))
+        scorer = Scorer(block, *self._data, np.zeros(2, np.int64), np.zeros(count), traces)  # type: ignore[call-arg]
+        self._bound = None if in_python else self._loop.bind(scorer)
+        seed_streams(block, self.cohort.key, np.zeros(count, int))
+        return scorer
+
+    def _ready(self, values: np.ndarray) -> Scorer:
+        """Return a scorer whose first subjects are newborn, with these values."""
+        count, cohort = len(values), self.cohort
+        if not self._loop.is_compiled or cohort.read_in_setup & cohort.variation.by_subject:
+            self._values[:count] = values
+            return self._build(count)
+        if self._scorer is None:
+            self._scorer = self._build(BATCH)
+            records = self._scorer.block.subjects.records
+            assert records is not None
+            self._bytes = records.view(np.uint8).reshape(BATCH, -1)
+            self._newborn = self._bytes[0].copy()
+            self._values[:] = marks = _MARK * np.arange(1, values.shape[1] + 1)
+            table = cohort.variation.settings(
+                cohort.variation.table(*np.zeros((2, 1), int))[1]
+            ).values
+            self._places, self._columns = np.nonzero(table.reshape(-1, 1) == marks)
+            self._table = self._scorer.block.settings.values.reshape(BATCH, -1)
+            self._values[:count] = values
+        self._bytes[:count] = self._newborn
+        self._table[:count, self._places] = values[:, self._columns]
+        return self._scorer
+
+    def _score(self, session: Session, values: np.ndarray, steps: int) -> Scorer:
+        first = self._first[session.subject]
+        try:
+            scorer = self._ready(values)
+            scorer.span[:] = first, first + steps
+            if (bound := self._bound) is not None:
+                try:
+                    bound.call(len(values))
+                    return scorer
+                except CompiledCodeError:
+                    self._scorer, self._values[: len(values)] = None, values
+                    scorer = self._build(len(values), in_python=True)
+                    scorer.span[:] = first, first + steps
+            try:
+                scorer.score(len(values))
+            except Exception as error:
+                where = f"architecture '{self.cohort.architecture}', subject {session.subject}"
+                raise RunError(f"{where}: {users_line(error)}") from error
+            if bound is not None:
+                self._loop.retreat(bound, "an array is resized, or a number is divided by zero")
+        except NotCompilableError:
+            self._scorer = None
+            return self._score(session, values, steps)
+        return scorer
+
+    def __call__(
+        self, session: Session, values: np.ndarray, steps: int | None = None
+    ) -> np.ndarray:
+        """Return the log likelihood of a session's first steps, for each row of values."""
+        steps = len(session.steps) if steps is None else steps
+        batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
+        return np.concatenate(
+            [self._score(session, b, steps).totals[: len(b)].copy() for b in batches]
+        )
+
+    def trace(self, session: Session, values: np.ndarray) -> np.ndarray:
+        """Return, for each step, the chance of the choice and then the `signals`."""
+        scorer = self._score(session, values[None], len(session.steps))
+        if scorer.block.subjects.value(0, ("choices", "counter")) > 1:
+            raise InputError(
+                f"architecture '{self.cohort.architecture}' draws random numbers itself, "
+                "so it has no exact likelihood"
+            )
+        return scorer.traces[scorer.span[0] : scorer.span[1]].copy()

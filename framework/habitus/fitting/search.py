@@ -1,0 +1,99 @@
+"""Find one subject's best parameters, with SciPy's L-BFGS-B."""
+
+import math
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from scipy import optimize, special
+
+from habitus.fitting.model import Free
+
+# Scores rows of positions. A position is each parameter's share of the way through its range.
+Score = Callable[[np.ndarray], np.ndarray]
+STEP, EDGE, SCREENED, FARTHEST = 1e-8, 1e-9, 8, 12.0
+
+
+def values_at(free: Sequence[Free], positions: np.ndarray) -> np.ndarray:
+    """Return the parameters' values."""
+    low, high = np.array([(each.low, each.high) for each in free]).reshape(-1, 2).T
+    return np.asarray(np.minimum(low + positions * (high - low), high))
+
+
+def climb(
+    score: Score, start: np.ndarray, low: float = 0.0, high: float = 1.0
+) -> tuple[np.ndarray, float]:
+    """Climb from one start. A point and its neighbours along every axis are scored in one batch."""
+    axes = np.vstack([np.zeros(len(start)), np.eye(len(start))])
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        steps = np.where(point + STEP > high, -STEP, STEP)
+        scores = score(point + axes * steps)
+        return -scores[0], (scores[0] - scores[1:]) / steps
+
+    found = optimize.minimize(
+        loss, start, jac=True, method="L-BFGS-B", bounds=[(low, high)] * len(start)
+    )
+    return found.x, -float(found.fun)
+
+
+def best_of(
+    score: Score, free: Sequence[Free], starts: int, generator: np.random.Generator
+) -> np.ndarray:
+    """Return the best position found from the defaults and from the best of random draws.
+
+    The search is over the square root of a position wherever a range starts at 0. Rates and
+    inverse temperatures matter most in their small values, where other optima often lie.
+    """
+    if not free:
+        return np.zeros(0)
+    power = np.array([2.0 if each.low == 0 else 1.0 for each in free])
+
+    def stretched(roots: np.ndarray) -> np.ndarray:
+        return score(roots**power)
+
+    draws = generator.random((starts - 1, SCREENED, len(free)))
+    draws[::2] **= power  # half the starts look closer still to 0
+    points = [
+        np.array([(each.start - each.low) / (each.high - each.low) for each in free]) ** (1 / power)
+    ]
+    points += [some[stretched(some).argmax()] for some in draws]
+    best = max((climb(stretched, point) for point in points), key=lambda found: found[1])[0]
+    return climb(score, best**power)[0]  # at 0 a square has no slope, so finish unstretched
+
+
+def with_priors(score: Score, free: Sequence[Free]) -> Score:
+    """Add the log density of the parameters that have a prior. The others are uniform."""
+
+    def posterior(positions: np.ndarray) -> np.ndarray:
+        values = values_at(free, positions.clip(EDGE, 1 - EDGE))
+        logs = (each.prior.log_kernel(values[:, i]) for i, each in enumerate(free) if each.prior)
+        return np.asarray(score(positions) + sum(logs))
+
+    return posterior
+
+
+def laplace(
+    score: Score, start: np.ndarray, mean: np.ndarray, variance: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, float]:
+    """Under a normal prior on the logits, return their mode and variances, and the log evidence."""
+
+    def joint(logits: np.ndarray) -> np.ndarray:
+        prior = -((logits - mean) ** 2 / variance + np.log(2 * np.pi * variance)).sum(axis=1) / 2
+        return np.asarray(score(special.expit(logits)) + prior)
+
+    tries = (
+        climb(joint, each.clip(-FARTHEST, FARTHEST), -FARTHEST, FARTHEST) for each in (start, mean)
+    )
+    (mode, height), size, step = max(tries, key=lambda found: found[1]), len(start), 1e-3
+    shifts = step * np.eye(size)
+    corners = [a * shifts[:, None] + b * shifts[None] for a in (1, -1) for b in (1, -1)]
+    scores = joint(mode + np.reshape(corners, (-1, size))).reshape(4, size, size)
+    curvature = (scores[1] + scores[2] - scores[0] - scores[3]) / (4 * step**2)
+    # Data never make a parameter less certain than the prior does: keep that where noise says so.
+    scale = np.sqrt(np.outer(variance, variance))
+    gains, directions = np.linalg.eigh(curvature * scale)
+    gains = gains.clip(min=1)
+    evidence = (
+        height + (size * math.log(2 * math.pi) + np.log(variance).sum() - np.log(gains).sum()) / 2
+    )
+    return mode, variance * (directions**2 / gains).sum(axis=1), float(evidence)

@@ -1,0 +1,192 @@
+"""One run, from its checks to its tables, in memory or in a folder that it can resume."""
+
+import contextlib
+import math
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as parquet
+
+from habitus.batch.crew import Crew
+from habitus.batch.gather import Gatherer
+from habitus.batch.harvest import Harvest, Parts
+from habitus.batch.work import Work, Workshop
+from habitus.engine.loops import Engine
+from habitus.errors import RunError, at_least, notes
+from habitus.limits import check_disk, check_memory
+from habitus.progress import progress_bar
+from habitus.results import files, folder, record
+from habitus.results.result import Result, load
+from habitus.scenario.scenario import Scenario
+
+MOST_NOTES = 5
+
+
+class Job:
+    """A run that has passed every check. One that `is_part` of larger work shows no progress."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        crew: Crew,
+        events: int | str,
+        engine: Engine,
+        block_size: int | None = None,
+        is_part: bool = False,
+    ) -> None:
+        self.scenario, self.crew, self.is_part = scenario, crew, is_part
+        self.block_size = None if block_size is None else at_least("block_size", block_size, 1)
+        logged = math.inf if events == "all" else at_least("events", events, 0)
+        self.shop = Workshop(scenario, engine, logged, is_part)
+        works = self.works = self.shop.works
+        variants = list({id(work.cohort.scenario): work.cohort.scenario for work in works}.values())
+        self.record = record.describe(scenario, variants, works[0].logged)
+        self._logged_steps = sum(work.logged * work.typical_steps for work in works)
+        self._part_bytes = sum(work.plan.subject_bytes * work.cohort.rows / 2 for work in works)
+        kept = sum(64 * len(work.plan.stretches) * work.cohort.rows for work in works)
+        kept += sum(16 * w.plan.subject_bytes * len(w.cohort.point_numbers) for w in works)
+        largest = max(w.subject_bytes + 300 * w.typical_steps * bool(w.logged) for w in works)
+        check_memory(kept + largest * min(crew.workers, scenario.subjects), "this run")
+
+    def in_memory(self) -> Result:
+        """Run, and write nothing."""
+        check_memory(200 * self._logged_steps, "the events table (log fewer subjects)")
+        self._compile()
+        logs: list[pa.Table] = []
+        run, tables = self._simulate(logs.append, None)
+        events = pa.concat_tables(logs, promote_options="default")
+        return Result(run, tables | {"events": events}, None, self.scenario)
+
+    def on_disk(self, out: Path | None, report: bool) -> Result:
+        """Run, and write to a folder. By default that is under `results`, and new or unfinished."""
+        key = self.record["key"]
+        if out is not None:
+            folder.check_free(out, key)
+        if out is None or not (out / "run.json").exists():
+            check_disk(60 * self._logged_steps + self._part_bytes, out or Path(), "this run")
+            self._compile()
+        is_new = out is None or not out.exists()
+        out = out or folder.default_folder(Path("results"), self.scenario.name, key)
+        try:
+            with folder.claimed(out, key):
+                result = self._fill(out.absolute())
+                if report and not (out / "report.html").exists():
+                    from habitus.report import write_report
+
+                    write_report(result, out)
+        finally:
+            if is_new and out.is_dir() and not any(out.iterdir()):
+                out.rmdir()
+        return result
+
+    def _fill(self, out: Path) -> Result:
+        if (out / "run.json").exists():
+            notes.info(f"{out} already holds this run.")
+            result = Result(load(out).run, {}, out, self.scenario)
+        else:
+            parts = Parts(out / "parts")
+            if parts.done:
+                notes.info(f"Resuming {out}: {len(parts.done):,} parts are done.")
+            with files.whole(out / "events.parquet") as draft, contextlib.ExitStack() as stack:
+                writers: list[parquet.ParquetWriter] = []
+
+                def write(table: pa.Table) -> None:
+                    if not writers:
+                        writers.append(
+                            stack.enter_context(parquet.ParquetWriter(draft, table.schema))
+                        )
+                    if len(table):
+                        writers[0].write_table(table)
+
+                run, tables = self._simulate(write, parts)
+            result = Result(run, tables, out, self.scenario)
+            result.write(out)
+        shutil.rmtree(out / "parts", ignore_errors=True)
+        return result
+
+    def _compile(self) -> None:
+        for work in self.works if self.crew.cluster is None else ():
+            work.compile()
+
+    def _harvests(self, crew: Crew, parts: Parts | None) -> Iterator[tuple[Work, Harvest]]:
+        """Yield every block in order: from its file if it has one, or else freshly run."""
+        done = dict(parts.done) if parts else {}
+        orders = [
+            (number, rows)
+            for number, work in enumerate(self.works)
+            for own in [{start: rows for (n, start), rows in done.items() if n == number}]
+            for rows in work.blocks(crew.workers, self.block_size, own)
+        ]
+        wanted = (order for order in orders if (order[0], order[1].start) not in done)
+        with contextlib.closing(crew.in_order(self.shop, wanted)) as fresh:
+            for number, rows in orders:
+                if parts and (number, rows.start) in done:
+                    yield self.works[number], parts.load(number, rows)
+                    continue
+                for harvest in next(fresh)[1]:
+                    if parts:
+                        parts.save(number, harvest)
+                    yield self.works[number], harvest
+
+    def _simulate(
+        self, log: Callable[[pa.Table], None], parts: Parts | None
+    ) -> tuple[dict[str, Any], dict[str, Any]]:
+        gatherer, crew = Gatherer(self.works), self.crew
+        if crew.cluster is None and not any(w.cohort.stepping.is_compiled for w in self.works):
+            crew = Crew(1)  # Python objects hold the interpreter; threads would confuse a debugger
+        total = sum(work.cohort.rows * work.typical_steps for work in self.works)
+        with (
+            crew.gathered() as crew,
+            progress_bar(self.scenario.name, total, not self.is_part) as advance,
+        ):
+            began = time.perf_counter()
+            for count, (work, harvest) in enumerate(self._harvests(crew, parts)):
+                gatherer.add(work, harvest)
+                if len(harvest.events) or count == 0:
+                    log(harvest.events)
+                advance(len(harvest.rows) * work.typical_steps)
+        tables = {name: getattr(gatherer, name)() for name in ("measures", "subjects", "macros")}
+        seconds = time.perf_counter() - began
+        tables["claims"] = gatherer.claims()
+        said = gatherer.cautions() + self._add_points(tables, gatherer.failures)
+        for note in said if not self.is_part else ():
+            notes.warning(note)
+        slow = {w.cohort.architecture for w in self.works if not w.cohort.stepping.is_compiled}
+        outcome = {
+            "steps": gatherer.steps,
+            "simulation_seconds": seconds,
+            "workers": crew.workers,
+            "engines": {
+                n: "python" if n in slow else "compiled" for n in self.scenario.architectures
+            },
+            "notes": said,
+        }
+        return self.record | outcome, tables
+
+    def _add_points(self, tables: dict[str, Any], failures: dict[int, str]) -> list[str]:
+        """Give the tables a column for each swept path, and return a note on each failed point."""
+        points = self.scenario.points
+        if points is not None:
+            points = record.readable(points)
+            errors = pd.Series(failures, dtype=str).reindex(points.index)
+            tables["points"] = points.assign(error=errors).rename_axis("point").reset_index()
+        for name in ("measures", "claims"):
+            table = tables[name]
+            tables[name] = (
+                table.drop(columns="point") if points is None else table.join(points, on="point")
+            )
+        if points is None:
+            return []
+        said = []
+        for number, why in sorted(failures.items())[:MOST_NOTES]:
+            values = ", ".join(f"{path} = {points[path][number]}" for path in points.columns)
+            said.append(f"Point {number} ({values}) failed: {why}")
+        if len(failures) == len(points):
+            raise RunError(f"every point failed. {said[0]}")
+        more = len(failures) - len(said)
+        return said + [f"{more:,} more points failed; the table of points says why."] * (more > 0)

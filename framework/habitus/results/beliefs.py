@@ -1,0 +1,103 @@
+"""Ask a subject's plugins what they have learned, through the contract alone."""
+
+import copy
+from collections.abc import Iterator, Mapping, Sequence
+
+import numpy as np
+
+from habitus.contract.kinds import Planner, Valuer
+from habitus.contract.messages import Space
+from habitus.contract.plugin import by_path
+from habitus.engine.subject import Leg, Subject
+from habitus.errors import InputError
+from habitus.figures.trees import Branch
+
+MOST_BRANCHES = 60
+MacroNames = Mapping[tuple[str, str], Sequence[str]]
+
+
+def state_values(subject: Subject, leg: Leg, states: Mapping[str, int]) -> dict[str, float]:
+    """Return the best value in each state: of the controller's `values`, or its first valuer's."""
+    controller, choice, found = subject.controller, subject.choice, {}
+    valuer = next((p for _, p in by_path(controller) if isinstance(p, Valuer)), None)
+    has_own = np.shape(getattr(controller, "values", 0)) == (choice.actions,)
+    if valuer is None and not has_own:
+        raise InputError(f"{type(controller).__name__} has no valuer, and keeps no `values`")
+    subject.announce(leg)  # so that no macro is running
+    for name, subject.state in states.items():
+        subject.deliberate(leg)
+        offered = np.flatnonzero(choice.available).tolist()
+        values = (
+            vars(controller)["values"][offered]
+            if has_own or valuer is None
+            else [valuer.value(choice.state, action) for action in offered]
+        )
+        found[name] = float(max(values))
+    return found
+
+
+def planner_of(subject: Subject) -> Planner:
+    """Return a copy of the subject's planner."""
+    for _, plugin in by_path(subject.controller):
+        if isinstance(plugin, Planner):
+            return copy.copy(plugin)
+    raise InputError(f"{type(subject.controller).__name__} has no planner, so no model to show")
+
+
+def successors(planner: Planner, state: int, action: int) -> Iterator[tuple[int, float]]:
+    """Yield the states in which an option is known to end, with their chances."""
+    position = 0
+    while (found := planner.successor(state, action, position))[0] >= 0:
+        yield found
+        position += 1
+
+
+def _option(space: Space, state: int, action: int, macros: MacroNames) -> str:
+    names = list(space.names["state"])[state], list(space.names["action"])[action]
+    return f"{{{', '.join(macros[names])}}}" if names in macros else names[1]
+
+
+def model(planner: Planner, space: Space, macros: MacroNames) -> list[tuple[str, str, str, float]]:
+    """Return each transition that a planner believes in: state, option, next state, chance."""
+    states = list(space.names["state"])
+    return [
+        (name, _option(space, state, action, macros), states[following], chance)
+        for state, name in enumerate(states)
+        for action in range(space.actions)
+        if planner.offers(state, action)
+        for following, chance in successors(planner, state, action)
+    ]
+
+
+def search_tree(planner: Planner, space: Space, state: int, macros: MacroNames) -> Branch:
+    """Return the search from a state, as many levels of it as can be read. A macro is one level."""
+    states = list(space.names["state"])
+    root = Branch(states[state], is_marked=True)
+    level, count = [(root, state, planner.depth)], 1
+    while level:
+        below: list[tuple[Branch, int, int]] = []
+        options: list[tuple[Branch, Branch]] = []
+        for node, here, depth in level:
+            offered = [action for action in range(space.actions) if planner.offers(here, action)]
+            values = {action: planner.value_at_depth(here, action, depth) for action in offered}
+            node.text += f"\nV = {max(values.values()):.2f}"
+            for action in offered if depth > 0 or node is root else ():
+                is_best = node.is_marked and values[action] == max(values.values())
+                name = _option(space, here, action, macros)
+                option = Branch(f"Q = {values[action]:.2f}", name, "#FFFFFF", is_best)
+                options.append((node, option))
+                for following, chance in successors(planner, here, action) if depth > 0 else ():
+                    label = f"p = {chance:.2f}" if chance < 0.995 else ""
+                    option.below.append(Branch(states[following], label, is_marked=is_best))
+                    # The planner spends two levels on a macro: its head and its tail.
+                    below.append(
+                        (option.below[-1], following, max(0, depth - 1 - name.startswith("{")))
+                    )
+        count += len(options) + len(below)
+        if count > MOST_BRANCHES and level[0][0] is not root:
+            break
+        for node, option in options:
+            node.below.append(option)
+            option.below = option.below[: MOST_BRANCHES // 6]
+        level = below[:MOST_BRANCHES]
+    return root

@@ -1,0 +1,189 @@
+"""The pictures of one subject."""
+
+import io
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from habitus.errors import InputError, unknown
+from habitus.figures import learned, style, timelines, trees
+from habitus.figures.state_graph import Overlay, Positions, StateGraph, macro_name
+from habitus.results import beliefs, overlays
+from habitus.results.life import Life
+
+VIEWS = ("graph", "values", "model", "training", "search", "timeline", "raster", "plugins")
+PANELS, FRAMES, RASTER_STEPS = 6, 24, 300
+
+
+@dataclass
+class Views:
+    """One subject at one moment. The arguments are those of `Result.draw`."""
+
+    life: Life
+    phase: str | None = None
+    step: int | None = None
+    width: Literal["policy", "traffic"] | None = "policy"
+    positions: Positions | None = None
+    around: str | None = None
+    radius: int = 2
+    ax: Any = None
+    shown: bool = True
+
+    def draw(self, view: str) -> Figure:
+        """Draw one of `VIEWS`."""
+        if view not in VIEWS:
+            raise InputError(unknown("view", view, VIEWS))
+        if self.width not in ("policy", "traffic", None):
+            raise InputError(unknown("width", self.width, ("policy", "traffic")))
+        figure: Figure = getattr(self, f"_{view}")()
+        return figure
+
+    @cached_property
+    def _age(self) -> int:
+        """The steps of life before the one that is shown."""
+        return self.life.age(-1 if self.step is None else self.step, self.phase)
+
+    @cached_property
+    def _graphs(self) -> dict[str, StateGraph]:
+        """Each phase's graph. Phases with the same task share a layout."""
+        group = self.life.cohort.group
+        wanted = group.tasks[group.labels.index(self.life.phase(self.phase))]
+        made = {
+            task: StateGraph(
+                task, *((self.positions, self.around, self.radius) if task is wanted else ())
+            )
+            for task in dict.fromkeys(group.tasks)
+        }
+        return {label: made[task] for label, task in zip(group.labels, group.tasks, strict=True)}
+
+    def _paint(
+        self, age: int, ax: Any, has_values: bool = False, recent: int | None = None
+    ) -> Figure:
+        """Draw the graph after a step, with the choices of the last tenth of the phase so far."""
+        life, event = self.life, self.life.events.iloc[age]
+        graph, so_far = self._graphs[event["phase"]], int(event["step"]) + 1
+        events = life.events.iloc[age + 1 - min(so_far, recent or max(100, so_far // 10)) : age + 1]
+        flow = getattr(overlays, self.width)(events) if self.width else None
+        values = None
+        if has_values and graph.is_readable:
+            numbers = life.cohort.group.true.names["state"]
+            leg = life.leg(event["phase"])
+            values = beliefs.state_values(
+                life.after(age + 1), leg, {s: numbers[s] for s in graph.states}
+            )
+        return graph.draw(Overlay(flow, life.macros_after(age + 1), values), ax, self.shown)
+
+    def _graph(self) -> Figure:
+        return self._paint(self._age, self.ax)
+
+    def _values(self) -> Figure:
+        return self._paint(self._age, self.ax, has_values=True)
+
+    def _macro_names(self, steps: int) -> beliefs.MacroNames:
+        return {(state, actions[0]): actions for state, actions in self.life.macros_after(steps)}
+
+    def _model(self) -> Figure:
+        planner, space = (
+            beliefs.planner_of(self.life.after(self._age + 1)),
+            self.life.cohort.group.seen,
+        )
+        model = beliefs.model(planner, space, self._macro_names(self._age + 1))
+        if self.ax is not None and np.shape(self.ax) != (2,):
+            raise InputError("this view needs two axes: `ax=(left, right)`")
+        return learned.draw(self._graphs[self.life.phase(self.phase)], model, self.ax, self.shown)
+
+    def _search(self) -> Figure:
+        subject = self.life.deciding(self._age)
+        planner, state = beliefs.planner_of(subject), int(subject.choice.state)
+        planner.prepare(subject.choice)
+        root = beliefs.search_tree(
+            planner, self.life.cohort.group.seen, state, self._macro_names(self._age)
+        )
+        return trees.draw(root, self.ax, self.shown)
+
+    def _plugins(self) -> Figure:
+        return trees.draw(trees.of_plugins(self.life.cohort.blueprint), self.ax, self.shown)
+
+    def _title(self, ax: Any, age: int) -> None:
+        event = self.life.events.iloc[age]
+        ax.set_title(f"{event['phase']}, step {event['step'] + 1:,}", size=10, **style.AS_TYPED)
+
+    def _ages(self) -> np.ndarray:
+        """The steps of the chosen phase, or of the whole life if none is chosen."""
+        events = self.life.events
+        return np.asarray(
+            events.index
+            if self.phase is None
+            else events.index[events["phase"] == self.life.phase(self.phase)]
+        )
+
+    def _panel_size(self) -> tuple[float, float]:
+        graphs = [self._graphs[name] for name in set(self.life.events["phase"].iloc[self._ages()])]
+        sizes = [np.ptp(graph.layout.corners, axis=0) / 72 for graph in graphs if graph.is_readable]
+        width, height = np.max(sizes or [(5, 5)], axis=0)
+        shrink = min(1, 7 / width)
+        return max(3.2, width * shrink), height * shrink + 1.1
+
+    def _training(self) -> Figure:
+        ages, (width, height) = self._ages(), self._panel_size()
+        axes = self.ax
+        if axes is None:
+            axes = style.new_figure(3 * width, 2 * height, self.shown).subplots(2, PANELS // 2)
+        axes = np.ravel(axes)
+        shares = np.linspace(0.005, 1, len(axes)) if len(axes) > 1 else [1.0]
+        for ax, share in zip(axes, shares, strict=True):
+            age = int(ages[int(share * (len(ages) - 1))])
+            self._paint(age, ax)
+            self._title(ax, age)
+        return style.figure_of(axes[0])
+
+    def animation(self) -> bytes:
+        """Return a GIF of the graph through life, with extra frames where macros change."""
+        from PIL import Image
+
+        ages, frames = self._ages(), []
+        regular = ages[np.linspace(0, len(ages) - 1, FRAMES + 1).astype(int)[1:]]
+        for age in np.union1d(
+            regular, np.intersect1d(self.life.macro_ages, ages)[:FRAMES]
+        ).tolist():
+            figure = Figure(self._panel_size(), dpi=110)
+            foot = 0.8 / figure.get_figheight()
+            ax = figure.add_axes((0.02, foot, 0.96, 1 - 1.4 * foot))
+            self._paint(age, ax, recent=max(50, len(ages) // FRAMES))
+            self._title(ax, age)
+            figure.savefig(picture := io.BytesIO(), format="png")
+            frames.append(Image.open(picture).convert("RGB"))
+        frames[0].save(
+            film := io.BytesIO(),
+            "GIF",
+            save_all=True,
+            append_images=frames[1:],
+            duration=450,
+            loop=0,
+        )
+        return film.getvalue()
+
+    def _timeline(self) -> Figure:
+        life, end = self.life, len(self.life.events)
+        spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        for age, row in zip(life.macro_ages.tolist(), life.macros.to_dict("records"), strict=True):
+            own = spans[macro_name((row["state"], row["actions"]))]
+            if row["change"] == "formed":
+                own.append((age, end))
+            elif own:
+                own[-1] = own[-1][0], age
+        starts = {label: life.age(0, label) for label in life.cohort.group.labels}
+        return timelines.macros(spans, starts, end, self.ax, self.shown)
+
+    def _raster(self) -> Figure:
+        ages = self._ages()
+        if self.step is not None:
+            ages = np.arange(
+                max(0, self._age - RASTER_STEPS // 2),
+                min(len(self.life.events), self._age + RASTER_STEPS // 2),
+            )
+        return timelines.raster(self.life.events.iloc[ages], self.ax, self.shown)
