@@ -32,7 +32,7 @@ class Actor(Valuer):
     def learn(self, step: Step) -> None:
         """Teach the critic and the actor with one error."""
         future = 0.0 if step.terminal else self.discount * self.critic[step.next_state]
-        self.prediction_error = step.reward + future - self.critic[step.state]
+        self.prediction_error = step.modulated(step.reward + future - self.critic[step.state])
         if step.learning:
             self.critic[step.state] += self.critic_rate * self.prediction_error
             self.preference[step.state, step.action] += self.rate * self.prediction_error

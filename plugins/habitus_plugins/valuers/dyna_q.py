@@ -14,7 +14,7 @@ class DynaQ(QLearning):
 
     Pairs are drawn uniformly from those tried, and their successors as often as they were seen.
     Memory holds outcomes, which a replay values at today's utilities, so a devaluation reaches
-    choice only through replay. Nothing is replayed in a probe.
+    choice only through replay. Nothing is replayed in a probe, and no replay is stimulated.
     """
 
     source = "Sutton (1990), Proc 7th Int Conf Mach Learn, 216"

@@ -58,7 +58,8 @@ class KalmanQ(Valuer):
             if step.next_available[action] and self.q[step.next_state, action] > highest:
                 best, highest = action, self.q[step.next_state, action]
         ahead = 0.0 if step.terminal else self.discount
-        self.prediction_error = step.reward + ahead * highest - self.q[step.state, step.action]
+        error = step.reward + ahead * highest - self.q[step.state, step.action]
+        self.prediction_error = step.modulated(error)
         if step.learning:
             self.diffuse()
             here = step.state * step.actions + step.action

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from habitus import Space, Step
+from habitus import Choice, Space, Step
 from habitus_plugins.valuers.temporal_difference import TemporalDifference
 
 
@@ -12,7 +12,8 @@ class QLearning(TemporalDifference):
     """Move each action's value toward its reward plus the best value of the next state.
 
     The trace is Watkins's: an action that is not greedy cuts it. Only greedy actions teach the
-    reward rate. Signals: `q[state, action]`, `prediction_error`, `reward_rate`.
+    reward rate. Signals: `q[state, action]`, `prediction_error`, `reward_rate`, `action_value`,
+    `state_value` (that of the best action).
     """
 
     source = "Watkins & Dayan (1992), Mach Learn 8:279"
@@ -22,6 +23,11 @@ class QLearning(TemporalDifference):
         super().setup(space)
         self.reached = -1
         self.available = np.zeros(space.actions, bool)
+
+    def prepare(self, choice: Choice) -> None:
+        """See what is on offer, if no step led here."""
+        for action in range(choice.actions if choice.state != self.reached else 0):
+            self.available[action] = choice.available[action]
 
     def best(self, state: int, available: np.ndarray) -> float:
         """Return the highest value among the available actions."""
@@ -37,12 +43,13 @@ class QLearning(TemporalDifference):
             self.q[step.state, step.action],
             self.best(step.next_state, step.next_available),
         )
-        is_greedy = self.reached == step.state and here >= self.best(step.state, self.available)
+        self.state_value, self.action_value = self.best(step.state, self.available), here
+        is_greedy = self.reached == step.state and here >= self.state_value
         self.reached = step.next_state
         for action in range(step.actions):
             self.available[action] = step.next_available[action]
         future = 0.0 if self.is_last(step) else self.gamma * there
-        self.prediction_error = self.net_reward(step) + future - here
+        self.prediction_error = step.modulated(self.net_reward(step) + future - here)
         if not is_greedy:
             self.traced = 0
         if step.learning:

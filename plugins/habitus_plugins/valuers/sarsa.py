@@ -8,7 +8,8 @@ class Sarsa(TemporalDifference):
     """Move each action's value toward its reward plus the value of the action taken next.
 
     This is SARSA(lambda). Unless a step is terminal, its error waits for the next action.
-    Signals: `q[state, action]`, `prediction_error` (the latest known), `reward_rate`.
+    Signals: `q[state, action]`, `prediction_error` (the latest known), `reward_rate`,
+    `action_value`, `state_value` (the same: its mean over visits is the policy's value).
     """
 
     source = "Rummery & Niranjan (1994), CUED/F-INFENG/TR 166"
@@ -18,6 +19,7 @@ class Sarsa(TemporalDifference):
         super().setup(space)
         self.is_waiting = False
         self.owed = self.ahead = 0.0
+        self.earlier = Step(space)  # holds only the stimulation of the step that waits
 
     def enter_phase(self, phase: Phase) -> None:
         """Drop the trace and the error that waits, since its next action never came."""
@@ -25,18 +27,23 @@ class Sarsa(TemporalDifference):
 
     def learn(self, step: Step) -> None:
         """Finish the previous step's update, and this one's if it is terminal."""
+        earlier = self.earlier
+        self.state_value = self.action_value = self.q[step.state, step.action]
         if not step.learning:
             self.traced = 0
         if self.is_waiting:
-            self.prediction_error = self.owed + self.ahead * self.q[step.state, step.action]
+            error = self.owed + self.ahead * self.q[step.state, step.action]
+            self.prediction_error = earlier.modulated(error)
             self.credit(self.prediction_error)
         self.owed = self.net_reward(step) - self.q[step.state, step.action]
         self.ahead, self.is_waiting = self.gamma, not self.is_last(step)
+        earlier.added_error, earlier.error_scale = step.added_error, step.error_scale
+        earlier.least_error, earlier.keeps_sign = step.least_error, step.keeps_sign
         if step.learning:
             self.mark(step)
             if self.discount is None:
                 self.track_rate(step.reward, step.duration)
         if not self.is_waiting:
-            self.prediction_error = self.owed
-            self.credit(self.owed)
+            self.prediction_error = step.modulated(self.owed)
+            self.credit(self.prediction_error)
             self.traced = 0

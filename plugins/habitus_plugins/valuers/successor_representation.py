@@ -11,6 +11,7 @@ class SuccessorRepresentation(Valuer):
     An action is worth its own reward plus gamma V of where it leads. Tasks pay for actions, so
     u(s) is the reward for acting in s, not for arriving there. It holds rewards, not outcomes:
     a change of utility counts once it has been tasted. Memory grows with the square of the states.
+    Stimulation changes the errors in rewards, not those in M.
     Signals: `occupancy[state, state]` (M), `state_reward[state]` (u).
     """
 
@@ -57,6 +58,7 @@ class SuccessorRepresentation(Valuer):
             reached = float(other == step.next_state and not step.terminal)
             gap = reached - self.leads_to[state, action, other]
             self.leads_to[state, action, other] += rate * gap
-        self.state_reward[state] += self.reward_learning * (step.reward - self.state_reward[state])
-        error = step.reward - self.action_reward[state, action]
+        error = step.modulated(step.reward - self.state_reward[state])
+        self.state_reward[state] += self.reward_learning * error
+        error = step.modulated(step.reward - self.action_reward[state, action])
         self.action_reward[state, action] += self.reward_learning * error

@@ -12,7 +12,8 @@ class TemporalDifference(Valuer):
 
     The trace lists recent steps, so its cost does not depend on the size of the table. Each
     entry's weight starts at the learning rate of its own stage. A repeated action has an entry
-    for each time, so traces accumulate.
+    for each time, so traces accumulate. `state_value` and `action_value` are those of the step
+    just taken, before it is learned from.
     """
 
     rate: float = parameter(0.1, low=0.0, high=1.0, about="The learning rate (alpha).")
@@ -35,6 +36,7 @@ class TemporalDifference(Valuer):
         """Keep one value for each state and action, and room for the trace."""
         self.q = np.zeros((space.states, space.actions))
         self.prediction_error = 0.0
+        self.state_value = self.action_value = 0.0
         self.reward_rate = 0.0
         self.traced = 0
         self.trace = np.zeros((self.trace_length, 2), np.int32)

@@ -14,8 +14,10 @@ from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
 class TreeSearch(Planner):
     """Search a learned model a few steps ahead, with cached values at the leaves (eq 4).
 
-    Time is charged at the average reward rate, unless a `discount` is given.
-    Signals: `reward_rate` (Rbar), `prediction_error` (delta), `model.cached[state, action]`.
+    Time is charged at the average reward rate, unless a `discount` is given. Stimulation changes
+    the prediction error and the cached values, but not the model.
+    Signals: `reward_rate` (Rbar), `prediction_error` (delta), `model.cached[state, action]`, and
+    `state_value` (V) and `action_value` (Q) of the step just taken, before it is learned from.
     """
 
     source = DEZFOULI_2012
@@ -40,6 +42,7 @@ class TreeSearch(Planner):
         self.tree = Lookahead(space)
         self.reward_rate = 0.0
         self.prediction_error = 0.0
+        self.state_value = self.action_value = 0.0
 
     @property
     def gamma(self) -> float:
@@ -101,18 +104,20 @@ class TreeSearch(Planner):
         """Compute the prediction error (eq 7), then update the model and the reward rate."""
         model, state, action = self.model, step.state, step.action
         here = self.look(state)
+        self.state_value, self.action_value = here, self.tree.values[action]
         was_best = self.tree.values[action] >= here - TIE
         self.notice(step.next_state, step.next_available)
         is_last = step.terminal or (self.by_trial and step.ends_trial)
         there = 0.0 if is_last and self.discount is not None else self.look(step.next_state)
         ahead = 0.0 if is_last else self.gamma
         net = step.reward - step.duration * self.charge
-        self.prediction_error = net + ahead * there - here
+        self.prediction_error = step.modulated(net + ahead * there - here)
         if not step.learning:
             self.tree.refresh(model, state, action)  # the next stage may have other parameters
             return
         target = net + ahead * model.cached[step.next_state, self.tree.best]
-        model.cached[state, action] += self.rate * (target - model.cached[state, action])
+        error = step.modulated(target - model.cached[state, action])
+        model.cached[state, action] += self.rate * error
         if self.discount is not None:  # discounted values say nothing of it, so take the plain mean
             rate = self.average_rate / max(1.0, self.average_rate * step.duration)
             self.reward_rate += rate * (step.reward - self.reward_rate * step.duration)
