@@ -43,3 +43,24 @@ def simulate(subjects):
     """Run this many subjects, and return the number of decisions."""
     _loop(np.random.default_rng(0), subjects)
     return 2 * TRIALS * subjects
+
+
+@njit
+def likelihoods(parameters, trials):
+    """Return the same learner's log likelihood of some trials, for each row of its 7 parameters."""
+    totals = np.zeros(len(parameters))
+    for row in range(len(parameters)):
+        rate1, rate2, trace, beta1, beta2, stickiness, weight = parameters[row]
+        first, second, lean = np.zeros(2), np.zeros((2, 2)), 0.0
+        for trial in range(len(trials)):
+            key, state, pick, reward = trials[trial]
+            planned = 0.4 * (max(second[1, 0], second[1, 1]) - max(second[0, 0], second[0, 1]))
+            gap = weight * planned + (1 - weight) * (first[1] - first[0]) + stickiness * lean
+            lean = 2.0 * key - 1
+            totals[row] -= math.log1p(math.exp(-beta1 * gap * lean))
+            gap = second[state, pick] - second[state, 1 - pick]
+            totals[row] -= math.log1p(math.exp(-beta2 * gap))
+            error = reward - second[state, pick]
+            first[key] += rate1 * (second[state, pick] + trace * error - first[key])
+            second[state, pick] += rate2 * error
+    return totals

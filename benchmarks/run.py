@@ -11,6 +11,11 @@ import numpy as np
 
 import by_hand
 import habitus
+from habitus.engine.loops import Mode
+from habitus.fitting.data import sessions
+from habitus.fitting.formats import Events, read_data
+from habitus.fitting.likelihood import Likelihood
+from habitus.fitting.model import usual
 from timing import command, compare, cores, rate_of, steps_a_second
 
 LEVER = {"scenario": "devaluation", "architectures": ["habit"]}
@@ -21,6 +26,76 @@ def lever(yardstick):
     compare("lever, one core / by hand", steps_a_second(**LEVER, subjects=1000), yardstick)
     two, one = (steps_a_second(**LEVER, subjects=2000, workers=n) for n in (2, 1))
     compare("lever, two cores / one", two, one)
+
+
+def two_step(yardstick):
+    """The hybrid model on the two-step task, with its four stay measures."""
+    ours = steps_a_second("two_step", architectures=["hybrid"], subjects=30_000)
+    compare("two-step, one core / by hand", ours, yardstick, "decisions")
+
+
+def likelihood(_):
+    """The hybrid model's likelihood of 200 trials, and whole fits."""
+    changes = {"phases.session.trials": by_hand.TRIALS}
+    events = habitus.run(
+        "two_step", subjects=24, architectures=["hybrid"], events="all", set=changes
+    ).events
+    design, layout = (
+        habitus.Scenario("two_step").changed(architectures=["hybrid"], subjects=1),
+        Events(["reward"]),
+    )
+    sheet = read_data(events, layout, {})
+    session = sessions(layout.steps(sheet), sheet, design)[0]
+    free = usual(design.architectures["hybrid"])
+    score = Likelihood(design, "hybrid", free, [session], Mode("compiled"))
+    values = np.random.default_rng(0).uniform(0.1, 0.9, (20_000, 7)) * [1, 1, 1, 8, 8, 0.5, 1]
+    first, second = session.steps[::2], session.steps[1::2]
+    trials = np.stack(
+        [first[:, 2], second[:, 1] - 1, second[:, 2], session.amounts[1::2, 0]], 1
+    ).astype(int)
+    assert np.allclose(score(session, values[:9]), by_hand.likelihoods(values[:9], trials))
+    with cores(1):
+        ours = rate_of(lambda: len(score(session, values)))
+        compare(
+            "likelihood / by hand",
+            ours,
+            rate_of(lambda: len(by_hand.likelihoods(values, trials))),
+            "likelihoods",
+        )
+    fit = rate_of(lambda: len(habitus.fit(events, ["hybrid"], scenario="two_step").fits))
+    print(f"fit of 24 subjects from 20 starts: {24 / fit():.1f} s", flush=True)
+
+
+def sweeps(_):
+    """Many small points against one large one, and a billion steps on disk."""
+    hybrid = {"scenario": "two_step", "architectures": ["hybrid"]}
+    over = {
+        "architectures.hybrid.w": {"low": 0, "high": 1},
+        "architectures.hybrid.lam": {"low": 0, "high": 1},
+    }
+
+    def whole(subjects, **changes):
+        return rate_of(lambda: habitus.run(**hybrid, subjects=subjects, set=changes).run["steps"])
+
+    compare(
+        "10,000 points of 10 / 1 of 100,000",
+        whole(10, sweep=over | {"sobol": 10_000}),
+        whole(100_000),
+        rounds=2,
+    )
+    points = "sweep={sobol: 1024, architectures.habit.beta: {low: 3, high: 6}}"
+    with tempfile.TemporaryDirectory() as folder:
+        arguments = ("run", "habit_map", "--no-report", "--out")
+        rates = []
+        for name, subjects, sweep in (("plain", 10_000, "sweep={}"), ("swept", 100, points)):
+            _, megabytes = command(
+                *arguments, name, "--subjects", subjects, "--set", sweep, folder=folder
+            )
+            run = habitus.load(f"{folder}/{name}").run
+            rates.append(run["steps"] / run["simulation_seconds"])
+    print(
+        f"sweep of {run['steps']:,} steps: {megabytes:.0f} MB, {rates[1] / rates[0]:.2f} of a plain run's rate"
+    )
 
 
 def tangle(states):
@@ -76,7 +151,10 @@ def commands(_):
             print(f"{title}: {seconds:.2f} s, {megabytes:.0f} MB", flush=True)
 
 
-BENCHMARKS = {function.__name__: function for function in (lever, graphs, commands)}
+BENCHMARKS = {
+    function.__name__: function
+    for function in (lever, two_step, likelihood, sweeps, graphs, commands)
+}
 
 
 def main():

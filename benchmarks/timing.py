@@ -46,10 +46,10 @@ def steps_a_second(scenario, workers=1, **options):
     return timed
 
 
-def compare(title, ours, theirs, unit="steps"):
+def compare(title, ours, theirs, unit="steps", rounds=ROUNDS):
     """Print the median rates, and the median of their ratio over several rounds."""
     ours(), theirs()
-    rounds = [(ours(), theirs()) for _ in range(ROUNDS)]
+    rounds = [(ours(), theirs()) for _ in range(rounds)]
     ratios = sorted(a / b for a, b in rounds)
     a, b = (statistics.median(rates) for rates in zip(*rounds, strict=True))
     print(

@@ -71,7 +71,7 @@ def odd():
 
 @pytest.mark.parametrize("view", [view for view in VIEWS if view != "plugins"])
 def test_names_appear_as_typed(odd, view):
-    written = " ".join(texts(odd.draw(view, step=3 if view == "search" else None)))
+    written = " ".join(texts(odd.draw(view, step=4 if view == "search" else None)))
     assert all(name in written for name in NAMES[:3])
 
 

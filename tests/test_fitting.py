@@ -164,7 +164,7 @@ def test_phases_and_revaluation_are_replayed():
 )
 def test_a_miscoded_event_names_its_row_and_column(tmp_path, column, value, words):
     given = scenario(Coin(first=1), LEVER, steps=3, subjects=1)
-    events = in_python(given).events.astype(object)
+    events = in_python(given).events.astype(object).drop(columns="amount")
     events.loc[0, column] = value
     events.to_csv(tmp_path / "events.csv", index=False)
     with pytest.raises(InputError, match=f"line 2: column '{column}': .*{words}"):

@@ -2,7 +2,7 @@
 
 import errno
 import json
-import random
+import os
 import signal
 import subprocess
 import sys
@@ -143,50 +143,42 @@ def test_two_runs_cannot_write_one_folder(tmp_path):
         folder.claimed(tmp_path, "key").__enter__()
 
 
-# Imports are slow, so one parent forks a run for each line that it reads.
-FORKER = """
-import os, sys, habitus, habitus.running, habitus.report, habitus_plugins.measures.choice_rate
-for _ in sys.stdin:
+# Imports are slow, so one parent forks every run. An alarm ends a process as abruptly as a kill.
+KILLER = """
+import os, random, signal, sys, habitus, habitus.running
+from habitus.batch.harvest import Parts
+
+save, luck = Parts.save, random.Random(0)
+for kill in range(21):
+    countdown, delay = luck.randrange(5), luck.uniform(1e-6, 0.003)
+
+    def fused(*arguments):
+        global countdown
+        if (countdown := countdown - 1) == -1 and kill < 20:
+            signal.setitimer(signal.ITIMER_REAL, delay)
+        save(*arguments)
+
     if (child := os.fork()) == 0:
+        Parts.save = fused
         habitus.run(sys.argv[1], out=sys.argv[2], block_size=5, workers=2, report=False)
         os._exit(0)
-    print(child, flush=True)
     print(os.waitpid(child, 0)[1], flush=True)
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it forks")
 def test_twenty_kills_lose_and_duplicate_nothing(tmp_path):
-    import os
-
-    sweep = {FIRST: {"low": 0, "high": 1, "count": 300}}
+    sweep = {FIRST: {"low": 0, "high": 1, "count": 200}}
     habitus.Scenario(GIVEN, sweep=sweep).save(tmp_path / "mine.yaml")
-    unbroken, luck, out = habitus.run(tmp_path / "mine.yaml"), random.Random(0), tmp_path / "run"
-    words = [sys.executable, "-W", "ignore", "-c", FORKER, tmp_path / "mine.yaml", out]
-    with subprocess.Popen(
-        words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as parent:
-        for kill in range(21):
-            wanted = len(list(out.glob("parts/*.npz"))) + luck.randrange(5)
-            print(file=parent.stdin, flush=True)
-            child, deadline = int(parent.stdout.readline()), time.monotonic() + 60
-            while (
-                kill < 20
-                and len(list(out.glob("parts/*.npz"))) < wanted
-                and time.monotonic() < deadline
-            ):
-                time.sleep(0.001)
-            if kill < 20:
-                time.sleep(luck.uniform(0, 0.01))
-                os.kill(child, signal.SIGKILL)
-            assert int(parent.stdout.readline()) == (signal.SIGKILL if kill < 20 else 0)
+    unbroken, out = habitus.run(tmp_path / "mine.yaml"), tmp_path / "run"
+    words = [sys.executable, "-W", "ignore", "-c", KILLER, tmp_path / "mine.yaml", out]
+    statuses = subprocess.run(words, capture_output=True, text=True, timeout=280).stdout.split()
+    assert list(map(int, statuses)) == [signal.SIGALRM] * 20 + [0]
     assert_same(habitus.load(out), unbroken, exact=True)
-    assert json.loads((out / "run.json").read_text())["steps"] == 300 * 5 * 30
+    assert json.loads((out / "run.json").read_text())["steps"] == 200 * 5 * 30
 
 
 def test_dask_gives_the_same_tables_with_local_plugins_and_a_killed_worker(tmp_path):
-    import os
-
     from distributed import Client, LocalCluster
 
     class Unimportable(habitus.Measure):

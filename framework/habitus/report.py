@@ -118,6 +118,31 @@ def _sweep(result: Result, gallery: Gallery) -> dict[str, Any]:
     return {"points": len(result.points), "pictures": pictures, **tables}
 
 
+def _trials(result: Result, gallery: Gallery) -> Iterator[Picture]:
+    """Show the first recorded signal within trials, in the first few groups."""
+    signals = result.run["scenario"]["record"]
+    if not signals or result.is_sweep:
+        return
+    events = result.events.dropna(subset=signals[0])
+    for who in (
+        events.query("trial > 0")[["architecture", "group"]]
+        .drop_duplicates()
+        .head(4)
+        .to_dict("records")
+    ):
+        figure = style.new_figure(10, 3.4, shown=False)
+        for heat_map, ax in enumerate(figure.subplots(1, 2)):
+            result.plot_trials(
+                signals[0],
+                heat_map=bool(heat_map),
+                ax=ax,
+                architecture=who["architecture"],
+                group=who["group"],
+            )
+        title = "Within trials: {architecture}, group {group}".format_map(who)
+        yield gallery.add(figure, "trials", title, "Means over the logged subjects.")
+
+
 def _resolved(scenario: dict[str, Any]) -> str:
     size = sum(len(task.get("transitions", ())) for task in scenario["tasks"].values())
     if size > MOST_TRANSITIONS:
@@ -147,6 +172,7 @@ def write_report(result: Result, folder: Path) -> None:
                 measure["figure"] for measure in scenario["measures"].values()
             )
         ],
+        trials=list(_trials(result, gallery)),
         macros=[] if result.is_sweep else _commonest_macros(result.macros),
         graphs=list(_graphs(result, gallery)),
         resolved=_resolved(scenario),

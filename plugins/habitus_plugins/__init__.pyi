@@ -6,6 +6,7 @@ from .choice_rules.epsilon_greedy import EpsilonGreedy as EpsilonGreedy
 from .choice_rules.lapses import Lapses as Lapses
 from .choice_rules.perseveration import Perseveration as Perseveration
 from .choice_rules.softmax import Softmax as Softmax
+from .controllers.approach_bias import ApproachBias as ApproachBias
 from .controllers.flat import Flat as Flat
 from .controllers.hierarchical import Hierarchical as Hierarchical
 from .executors.interruptible import Interruptible as Interruptible
@@ -36,6 +37,7 @@ from .presets.miller import Miller2019 as Miller2019
 from .presets.sequences import Dezfouli2012 as Dezfouli2012
 from .presets.two_stage import Dezfouli2013 as Dezfouli2013
 from .presets.two_stage import Dezfouli2013Flat as Dezfouli2013Flat
+from .tasks.conditioning import Conditioning as Conditioning
 from .tasks.hick import Hick as Hick
 from .tasks.schedules import FixedInterval as FixedInterval
 from .tasks.schedules import FixedRatio as FixedRatio
@@ -50,10 +52,15 @@ from .tasks.two_step import TwoStep2016 as TwoStep2016
 from .valuers.actor import Actor as Actor
 from .valuers.bayesian_cache import BayesianCache as BayesianCache
 from .valuers.bayesian_tree import BayesianTree as BayesianTree
+from .valuers.cue_td import CueTD as CueTD
 from .valuers.dyna_q import DynaQ as DynaQ
+from .valuers.feature_values import FeatureValues as FeatureValues
 from .valuers.habit_strength import HabitStrength as HabitStrength
 from .valuers.kalman_q import KalmanQ as KalmanQ
+from .valuers.outcome_learner import OutcomeLearner as OutcomeLearner
 from .valuers.q_learning import QLearning as QLearning
+from .valuers.rescorla_wagner import RescorlaWagner as RescorlaWagner
 from .valuers.sarsa import Sarsa as Sarsa
+from .valuers.state_td import StateTD as StateTD
 from .valuers.successor_representation import SuccessorRepresentation as SuccessorRepresentation
 from .valuers.tree_search import TreeSearch as TreeSearch

@@ -13,7 +13,7 @@ import pyarrow.parquet as parquet
 
 from habitus.documents import typed
 from habitus.errors import InputError
-from habitus.results import files, record, regions
+from habitus.results import files, overlays, record, regions
 from habitus.results.frames import macro_frame, uncoded
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
@@ -201,6 +201,41 @@ class Result:
                 rows = rows[rows[column] == pick(column, name, rows[column].unique().tolist())]
         label = self.run["labels"][names[0]] if len(names) == 1 else measure
         return curves.plot(rows, label, measures[names[0]]["bin"], ax, shown)
+
+    def plot_trials(
+        self,
+        signal: str,
+        *,
+        align: str | None = None,
+        heat_map: bool = False,
+        architecture: str | None = None,
+        group: str | None = None,
+        ax: "Axes | None" = None,
+        shown: bool = True,
+    ) -> "Figure":
+        """Plot a recorded signal within trials, over the logged subjects.
+
+        Args:
+            signal: Its path, as in the scenario's `record`.
+            align: A cue or an outcome: 0 is the step that brings it. By default, a trial's start.
+            heat_map: Show every trial as a row of colours.
+            architecture: By default, the first that has the signal.
+            group: By default, the first.
+            ax: The axis to draw on.
+            shown: Whether a new figure belongs to pyplot.
+        """
+        from habitus.figures import trials
+
+        events = self.events
+        columns = list(events.columns)
+        signal = pick("signal", signal, columns[columns.index("control") + 1 :])
+        events = events[events[signal].notna()]
+        for column, name in (("architecture", architecture), ("group", group)):
+            names = events[column].unique().tolist()
+            events = events[events[column] == pick(column, name or next(iter(names), None), names)]
+        marks = None if align is None else overlays.arrivals(events, align, self.scenario)
+        draw = trials.heat_map if heat_map else trials.aligned
+        return draw(trials.by_trial(events, signal, marks), signal, align, ax, shown)
 
     def draw(
         self,
