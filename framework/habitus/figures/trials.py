@@ -53,8 +53,10 @@ def heat_map(
     ax = ax or style.new_figure(5.5, 4, shown).subplots()
     grid = steps.pivot_table("value", "trial", "beat")
     colours = CenteredNorm(halfrange=float(grid.abs().max().max()) or 1.0)
+    rows, columns = (np.arange(steps[key].min(), steps[key].max() + 2) for key in ("trial", "beat"))
+    grid = grid.reindex(index=rows[:-1], columns=columns[:-1])  # trials left out stay blank
     cells = ax.pcolormesh(
-        grid.columns, grid.index, grid, cmap="RdBu_r", norm=colours, rasterized=True
+        columns - 0.5, rows - 0.5, grid, cmap="RdBu_r", norm=colours, rasterized=True
     )
     style.figure_of(ax).colorbar(cells, ax=ax).set_label(signal, **AS_TYPED)
     starts = steps.groupby("phase", observed=True, sort=False)["trial"].min()
@@ -69,7 +71,7 @@ def aligned(
     steps: pd.DataFrame, signal: str, event: str | None, ax: Axes | None, shown: bool
 ) -> Figure:
     """Draw the first trial, and the last fifth of each phase, with one standard error."""
-    ax = ax or style.new_figure(5.5, 3.2, shown).subplots()
+    ax = ax or style.new_figure(6.5, 3.2, shown).subplots()
     ends = steps.groupby(["subject", "phase"], observed=True)["trial"]
     late = steps[
         steps["trial"]
@@ -90,6 +92,8 @@ def aligned(
         ax,
         [Line2D([], [], **curves.look(i)) for i in range(len(parts))],
         [name for name, _ in parts],
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
     )
     ax.set_ylabel(signal, **AS_TYPED)
     _axis(ax, event)
