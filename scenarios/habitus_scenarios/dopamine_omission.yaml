@@ -1,7 +1,7 @@
 name: dopamine_omission
 about: After training, what error comes with a reward that is omitted, early or free?
-# Huys, Tobler, Hasler & Flagel (2014), after Schultz, Dayan & Montague (1997). The timing is chosen.
-# Each test is a probe, so that none affects the next.
+# Huys, Tobler, Hasler & Flagel (2014), after Schultz, Dayan & Montague (1997). The timing is
+# chosen. Each test is a probe, so that none affects the next.
 seed: 1
 subjects: 20
 

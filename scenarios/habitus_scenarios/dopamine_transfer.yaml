@@ -1,7 +1,7 @@
 name: dopamine_transfer
 about: Does the prediction error move from a reward to the cue that predicts it?
-# Huys, Tobler, Hasler & Flagel (2014), after Schultz, Dayan & Montague (1997). The timing is chosen:
-# a trial has 25 steps, with the cue at step 5 and the reward at step 15.
+# Huys, Tobler, Hasler & Flagel (2014), after Schultz, Dayan & Montague (1997). The timing is
+# chosen: a trial has 25 steps, with the cue at step 5 and the reward at step 15.
 seed: 1
 subjects: 20
 

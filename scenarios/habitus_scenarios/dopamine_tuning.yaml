@@ -32,29 +32,41 @@ groups:
 
 measures:
   small:
-    {use: signal, path: habit.prediction_error, state: before Small, figure: size, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before Small,
+     figure: size, bin: {trials: 50}}
   medium:
-    {use: signal, path: habit.prediction_error, state: before Medium, figure: size, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before Medium,
+     figure: size, bin: {trials: 50}}
   large:
-    {use: signal, path: habit.prediction_error, state: before Large, figure: size, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before Large,
+     figure: size, bin: {trials: 50}}
   p25:
-    {use: signal, path: habit.prediction_error, state: before P25, figure: chance, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before P25,
+     figure: chance, bin: {trials: 50}}
   p50:
-    {use: signal, path: habit.prediction_error, state: before P50, figure: chance, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before P50,
+     figure: chance, bin: {trials: 50}}
   p75:
-    {use: signal, path: habit.prediction_error, state: before P75, figure: chance, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before P75,
+     figure: chance, bin: {trials: 50}}
   soon:
-    {use: signal, path: habit.prediction_error, state: before Soon, figure: delay, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before Soon,
+     figure: delay, bin: {trials: 50}}
   later:
-    {use: signal, path: habit.prediction_error, state: before Later, figure: delay, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before Later,
+     figure: delay, bin: {trials: 50}}
   latest:
-    {use: signal, path: habit.prediction_error, state: before Latest, figure: delay, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: before Latest,
+     figure: delay, bin: {trials: 50}}
   paid_p25:
-    {use: signal, path: habit.prediction_error, state: P25+, figure: at_reward, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: P25+,
+     figure: at_reward, bin: {trials: 50}}
   paid_p50:
-    {use: signal, path: habit.prediction_error, state: P50+, figure: at_reward, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: P50+,
+     figure: at_reward, bin: {trials: 50}}
   paid_p75:
-    {use: signal, path: habit.prediction_error, state: P75+, figure: at_reward, bin: {trials: 50}}
+    {use: signal, path: habit.prediction_error, state: P75+,
+     figure: at_reward, bin: {trials: 50}}
 
 # The cues of a group come equally often. The delayed cue's error has its closed form, 0.98^16, so
 # it is not lower merely because it is learned more slowly.
