@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from habitus.cli import authoring, comparing, drawing, fitting, listing, running
+from habitus.cli import authoring, comparing, drawing, exploring, fitting, listing, running
 from habitus.errors import HabitusError, InputError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 app.command("run")(running.run)
 app.command("compare")(comparing.compare)
 app.command("draw")(drawing.draw)
+app.command("explore")(exploring.explore)
 app.command("fit")(fitting.fit)
 app.command("recover")(fitting.recover)
 app.command("list")(listing.show)

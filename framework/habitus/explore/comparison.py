@@ -1,0 +1,121 @@
+"""Architectures that live through one group's phases together, and pictures of how they stand."""
+
+import math
+import threading
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from habitus.engine.scheduler import Experiment
+from habitus.explore.setup import Setup
+from habitus.figures import curves, style
+from habitus.figures.state_graph import Overlay, StateGraph
+from habitus.measuring.logs import Log, Vocabulary
+from habitus.measuring.tally import Plan, Tally
+from habitus.results.overlays import macros_at
+
+
+class Side:
+    """One architecture's subjects, with their measures and macros so far."""
+
+    def __init__(self, experiment: Experiment) -> None:
+        self.experiment, population = experiment, experiment.population
+        self.cohort = population.cohort
+        self._tally = Tally(Plan(self.cohort), None)
+        self._log = Log(Vocabulary(self.cohort.scenario), first=0)
+        population.listeners = [self._tally, self._log]
+        for listener in population.listeners:
+            listener.start(population)
+        self.subject = experiment.agents[0]
+        self._graphs = {task: StateGraph(task) for task in self.cohort.group.tasks}
+
+    def macros(self) -> list[tuple[str, Sequence[str]]]:
+        """Return subject 0's macros."""
+        changes = pd.DataFrame(self._log.macros().to_pydict())
+        return macros_at(changes[changes["subject"] == 0])
+
+    def graph(self) -> Figure:
+        """Draw the task that subject 0 is in, with its position and its macros."""
+        group = self.cohort.group
+        graph = self._graphs[group.tasks[group.labels.index(self.subject.phase)]]
+        return graph.draw(Overlay(macros=self.macros(), here=self.subject.state), shown=False)
+
+    def measures(self) -> pd.DataFrame:
+        """Return the curves so far, with the columns of a result's `measures`."""
+        plan, tables = self._tally.plan, []
+        means = dict(zip(plan.stretches, self._tally.means(), strict=True))
+        for stretch in plan.curves:
+            values = pd.DataFrame(means[stretch])
+            width = stretch.width if math.isfinite(stretch.width) else 0.0
+            table = {
+                "architecture": self.cohort.architecture,
+                "group": self.cohort.group.name,
+                "phase": stretch.phase,
+                "measure": stretch.measure,
+                "bin": width * np.arange(values.shape[1]),
+                "mean": values.mean(),
+                "sem": values.sem(),
+                "n": values.count(),
+            }
+            rows = pd.DataFrame(table)
+            tables.append(rows[rows["n"] > 0])
+        return pd.concat(tables, ignore_index=True)
+
+
+class Comparison:
+    """Steps its sides by the same simulated time. A reset makes a new one.
+
+    Attributes:
+        revalued: When each change of utility was made, the outcome, and its new utility.
+        lock: Hold it to look at the sides while another thread may be stepping them.
+    """
+
+    def __init__(self, setup: Setup, group: str | None = None) -> None:
+        self.setup, self.values = setup, dict(setup.values)
+        self.group, scenario = group or setup.group, setup.changed()
+        self.sides = {
+            name: Side(
+                Experiment(scenario, group=self.group, architecture=name, engine=setup.engine)
+            )
+            for name in scenario.architectures
+        }
+        self.steps, self.time, self.running = 0, 0.0, True
+        self.revalued: list[tuple[float, str, float]] = []
+        self.lock = threading.RLock()
+
+    def step(self) -> None:
+        """Advance every subject by the setup's tick."""
+        with self.lock:
+            tick = self.setup.tick
+            for side in self.sides.values():
+                side.experiment.tick = tick
+                side.experiment.step()
+            self.steps, self.time = self.steps + 1, self.time + tick
+            self.running = any(side.experiment.running for side in self.sides.values())
+
+    def devalue(self, outcome: str) -> None:
+        """Make an outcome as bad as it was good at the start, or worth -1 if it was worth 0."""
+        utility = -abs(self.setup.scenario.outcomes[outcome]) or -1.0
+        with self.lock:
+            for side in self.sides.values():
+                side.experiment.revalue(outcome, utility)
+            self.revalued.append((self.time, outcome, utility))
+
+    def curves(self) -> dict[str, Figure]:
+        """Plot each measure that has a value yet."""
+        measures, figures = self.setup.scenario.measures, {}
+        if not measures:
+            return {}
+        table = pd.concat([side.measures() for side in self.sides.values()], ignore_index=True)
+        for name, measure in measures.items():
+            rows = table[table["measure"] == name]
+            if rows.empty:
+                continue
+            bins = dict[str, float]([measure.bin.width]) if measure.bin else None
+            ax = style.new_figure(9, 2.7, shown=False).subplots()
+            figures[name] = curves.plot(rows, measure.plugin.label(), bins, ax, shown=False)
+            if bins and "steps" in bins:
+                ax.set_xlabel("Actions taken")  # on this page, a step is a tick
+        return figures
