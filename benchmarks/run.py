@@ -93,9 +93,8 @@ def sweeps(_):
             )
             run = habitus.load(f"{folder}/{name}").run
             rates.append(run["steps"] / run["simulation_seconds"])
-    print(
-        f"sweep of {run['steps']:,} steps: {megabytes:.0f} MB, {rates[1] / rates[0]:.2f} of a plain run's rate"
-    )
+    share = rates[1] / rates[0]
+    print(f"sweep of {run['steps']:,} steps: {megabytes:.0f} MB, {share:.2f} of a plain run's rate")
 
 
 def tangle(states):

@@ -10,8 +10,6 @@ from helpers import edge, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("blocking")
 
-HIDDEN_STATE = "habitus_plugins.valuers.hidden_state:HiddenState"
-
 
 def claims_of(name, subjects=2):
     """Run a bundled scenario, and give each architecture's verdicts and differences."""
@@ -70,7 +68,7 @@ def test_the_outcome_learner_objects_to_negative_amounts():
 
 
 def test_the_belief_follows_bayes_rule():
-    valuer = {"use": HIDDEN_STATE, "rate": 1, "hazard": 0.2, "noise": 1}
+    valuer = {"use": "hidden_state", "rate": 1, "hazard": 0.2, "noise": 1}
     given = scenario(
         {"use": "flat", "planner": valuer},
         {"transitions": [edge("A", "wait", "A", outcome="food", ends_trial=True)]},

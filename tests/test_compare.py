@@ -2,12 +2,12 @@
 
 import pandas as pd
 import pytest
-from helpers import BANDIT, Coin, scenario
-from test_docs import habitus_command
 
 import habitus
 from habitus.comparing import ladder
 from habitus_plugins import Hybrid
+from helpers import BANDIT, Coin, scenario
+from test_docs import habitus_command
 
 
 class Scripted(habitus.Controller):
@@ -33,7 +33,13 @@ class Picky(Coin):
 
 
 def claim(says, phase, relation, than, **more):
-    return {"says": says, "of": {"phase": phase}, "is": relation, "than": than, "margin": 0.1} | more
+    return {
+        "says": says,
+        "of": {"phase": phase},
+        "is": relation,
+        "than": than,
+        "margin": 0.1,
+    } | more
 
 
 PHENOMENON = scenario(
@@ -51,11 +57,18 @@ PHENOMENON = scenario(
         claim("stays", "devalued", "same", {"phase": "valued"}, row="=habit", after="extended"),
     ],
 )
-COLUMNS = {"both": Scripted(), "planner": Scripted(stuck=999), "dull": Scripted(learned=999), "picky": Picky()}
+COLUMNS = {
+    "both": Scripted(),
+    "planner": Scripted(stuck=999),
+    "dull": Scripted(learned=999),
+    "picky": Picky(),
+}
 
 
 def test_rungs_acquisition_and_objections(tmp_path):
-    card = habitus.compare(COLUMNS, [PHENOMENON], ladder=[10, 30, 100], engine="python", out=tmp_path)
+    card = habitus.compare(
+        COLUMNS, [PHENOMENON], ladder=[10, 30, 100], engine="python", out=tmp_path
+    )
     assert card.verdicts.to_numpy().tolist() == [
         ["holds", "holds", "fails", "not applicable"],
         ["holds", "fails", "fails", "not applicable"],
@@ -76,7 +89,16 @@ def test_the_command_adds_a_column_and_a_row(tmp_path, monkeypatch):
     claims = [claim("earns", "only", "higher", 0)]
     habitus.Scenario(scenario(measures={"earned": "reward_rate"}, claims=claims)).save("mine.yaml")
     columns = "greedy.yaml,{use: flat, latency: 9}"
-    habitus_command("compare", "mine.yaml", "--only", "--architectures", columns, "--engine", "python", "--no-report")
+    habitus_command(
+        "compare",
+        "mine.yaml",
+        "--only",
+        "--architectures",
+        columns,
+        "--engine",
+        "python",
+        "--no-report",
+    )
     written = pd.read_csv("results/compare-1/scorecard.csv")
     assert list(written["architecture"]) == ["greedy", "{use: flat, latency: 9}"]
     assert list(written["verdict"])[1] == "fails"

@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
-import yaml
+from ruamel.yaml import YAML
 
 import habitus
 from helpers import edge, in_python, scenario
@@ -19,7 +19,9 @@ CHAIN = {
 
 
 def bundled(name, **changes):
-    return yaml.safe_load((files("habitus_scenarios") / f"{name}.yaml").read_text()) | changes
+    return (
+        YAML(typ="safe").load((files("habitus_scenarios") / f"{name}.yaml").read_text()) | changes
+    )
 
 
 def recorded(habit, paths, stimulation=(), task=CHAIN, trials=1):
@@ -44,6 +46,11 @@ def recorded(habit, paths, stimulation=(), task=CHAIN, trials=1):
 def test_an_added_error_teaches_the_stimulated_step(habit, path, rate):
     (values,) = recorded(habit, [path], {"from": "A", "add": 2})
     assert values[-1] == pytest.approx(2 * rate)
+
+
+def test_overlapping_stimulations_are_refused():
+    with pytest.raises(habitus.InputError, match="acts on the same transition"):
+        recorded("q_learning", ["prediction_error"], [{"add": 1}, {"from": "B", "scale": 0.5}])
 
 
 def test_a_blockade_spares_the_model():

@@ -1,6 +1,7 @@
 """The result folder, and the commands that write and list."""
 
 import json
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -94,6 +95,20 @@ def test_the_resolved_scenario_repeats_the_run(tmp_path):
         },
     )
     assert_same(first, in_python(first.run["scenario"]), exact=True)
+
+
+def test_a_folder_of_format_1_opens_whole():
+    folder = Path(__file__).parent / "data" / "format_1"
+    result = habitus.load(folder)
+    for table in ("events", "macros", "subjects"):
+        stored = pd.read_parquet(folder / f"{table}.parquet")
+        assert len(stored) > 0
+        loaded = getattr(result, table)[stored.columns]
+        pd.testing.assert_frame_equal(loaded.astype(stored.dtypes), stored)
+    # Two architectures, with one logged subject in two groups of 100 steps and two of 150.
+    assert len(result.events) == 2 * (2 * 100 + 2 * 150)
+    assert (len(result.measures), len(result.claims)) == (2 * 500 // 50, 2 * 2)
+    assert result.scenario.architectures["habit"].macro_rule.repeats == 20
 
 
 def test_nothing_is_overwritten(tmp_path):

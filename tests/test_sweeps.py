@@ -8,6 +8,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -172,7 +173,9 @@ def test_twenty_kills_lose_and_duplicate_nothing(tmp_path):
     habitus.Scenario(GIVEN, sweep=sweep).save(tmp_path / "mine.yaml")
     unbroken, out = habitus.run(tmp_path / "mine.yaml"), tmp_path / "run"
     words = [sys.executable, "-W", "ignore", "-c", KILLER, tmp_path / "mine.yaml", out]
-    statuses = subprocess.run(words, capture_output=True, text=True, timeout=280).stdout.split()
+    statuses = subprocess.run(
+        words, cwd=Path(__file__).parent, capture_output=True, text=True, timeout=280
+    ).stdout.split()
     assert list(map(int, statuses)) == [signal.SIGALRM] * 20 + [0]
     assert_same(habitus.load(out), unbroken, exact=True)
     assert json.loads((out / "run.json").read_text())["steps"] == 200 * 5 * 30

@@ -108,7 +108,8 @@ def _sweep(result: Result, gallery: Gallery) -> dict[str, Any]:
         ranked = sorted(paths, key=lambda path: -np.nan_to_num(scores.get(path, 0)))[:3]
         for x, y in itertools.combinations(ranked, 2):
             figure = result.plot_sweep(x, y, architecture=name, shown=False)
-            pictures.append(gallery.add(figure, f"map-{name}", "", "Over the other paths, if any."))
+            caption = "Each cell pools the points in it, whatever their other values."
+            pictures.append(gallery.add(figure, f"map-{name}", "", caption))
         for says in pairs["claim"][pairs["architecture"] == name]:
             figure = result.plot_sweep(ranked[0], claim=says, architecture=name, shown=False)
             pictures.append(

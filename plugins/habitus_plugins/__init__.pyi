@@ -55,7 +55,9 @@ from .valuers.bayesian_tree import BayesianTree as BayesianTree
 from .valuers.cue_td import CueTD as CueTD
 from .valuers.dyna_q import DynaQ as DynaQ
 from .valuers.feature_values import FeatureValues as FeatureValues
+from .valuers.gradual_planner import GradualPlanner as GradualPlanner
 from .valuers.habit_strength import HabitStrength as HabitStrength
+from .valuers.hidden_state import HiddenState as HiddenState
 from .valuers.kalman_q import KalmanQ as KalmanQ
 from .valuers.outcome_learner import OutcomeLearner as OutcomeLearner
 from .valuers.q_learning import QLearning as QLearning

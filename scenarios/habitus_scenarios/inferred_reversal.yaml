@@ -11,7 +11,7 @@ tasks:
   test: {use: conditioning, trials: "A?, B?", delay: 1, after: 0, order: listed}
 architectures:
   model_free: {use: flat, habit: {use: state_td, discount: 1}}
-  model_based: {use: flat, habit: "habitus_plugins.valuers.hidden_state:HiddenState"}
+  model_based: {use: flat, habit: hidden_state}
 phases:
   A_pays: {task: A_pays, trials: 60}
   B_pays: {task: B_pays, trials: 60}

@@ -24,7 +24,7 @@ architectures:
   sign_trackers:
     use: flat
     planner:
-      use: &planner habitus_plugins.valuers.feature_values:GradualPlanner
+      use: gradual_planner
       rate: 0.031
       discount: 0.996
       starting_values: {cue: {lever: 0.844, environment: 0.999, magazine: 0.538}}
@@ -35,7 +35,7 @@ architectures:
   intermediate:
     use: flat
     planner:
-      use: *planner
+      use: gradual_planner
       rate: 0.217
       discount: 0.999
       starting_values: {cue: {lever: 0.526, environment: 0.888, magazine: 0.587}}
@@ -45,7 +45,7 @@ architectures:
   goal_trackers:
     use: flat
     planner:
-      use: *planner
+      use: gradual_planner
       rate: 0.895
       discount: 0.727
       starting_values: {cue: {lever: 1.0, environment: 0.316, magazine: 0.023}}
@@ -54,7 +54,7 @@ architectures:
     choice: {beta: 11.905}
   population: # subjects differ in omega alone
     use: flat
-    planner: {use: *planner, rate: 0.2, discount: 0.8}
+    planner: {use: gradual_planner, rate: 0.2, discount: 0.8}
     habit: {<<: *features, rate: 0.2, discount: 0.8, fading: 0.5}
     arbiter: {weight: {distribution: uniform, low: 0, high: 1}}
     choice: {beta: 10}

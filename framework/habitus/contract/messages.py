@@ -101,6 +101,9 @@ class Step:
         terminal: Whether a trial of an episodic task ends here, so that nothing after it counts.
         learning: False in a probe: compute signals and keep your place, but learn nothing.
         added_error: What the phase's `stimulation` adds to an error. Use `modulated`.
+        error_scale: What it multiplies an error by first.
+        least_error: The floor that it puts under an error.
+        keeps_sign: Whether an error that would change its sign becomes 0.
     """
 
     def __init__(self, space: Space) -> None:

@@ -1,4 +1,4 @@
-"""The scheduler: a Mesa model whose agents are subjects. No other module imports Mesa."""
+"""The scheduler: a Mesa model whose agents are subjects."""
 
 import math
 from collections.abc import Mapping, Sequence

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from habitus.figures import style
 from habitus.figures.style import AS_TYPED
 
-MOST_LEVELS, BINS = 30, 10
+MOST_LEVELS, BINS, POINTS_A_CELL = 30, 10, 4
 _MARKS = {
     "holds": (style.COLOURS[0], "o"),
     "unclear": (style.FAINT, "."),
@@ -30,11 +30,11 @@ def _title(ax: Axes, claims: pd.DataFrame) -> None:
     )
 
 
-def _levels(values: "pd.Series[Any]") -> tuple["pd.Series[Any]", list[str]]:
+def _levels(values: "pd.Series[Any]", bins: int = BINS) -> tuple["pd.Series[Any]", list[str]]:
     """Number a path's values, or bins of them if there are many, and name each."""
     is_number = values.dtype.kind in "iuf"
     if is_number and values.nunique() > MOST_LEVELS:
-        codes = pd.qcut(values, BINS, labels=False, duplicates="drop")
+        codes = pd.qcut(values, bins, labels=False, duplicates="drop")
         return codes, [
             f"{middle:.3g}" if middle < 1000 else f"{middle:,.0f}"
             for middle in values.groupby(codes).median()
@@ -91,7 +91,8 @@ def over(claims: pd.DataFrame, x: str, y: str, ax: Axes | None, shown: bool) -> 
     ax = ax or style.new_figure(6, 4.2, shown).subplots()
     points = claims.drop_duplicates("point").set_index("point")
     holds = (claims["verdict"] == "holds").groupby(claims["point"]).all()
-    (columns, across), (rows, up) = _levels(points[x]), _levels(points[y])
+    bins = int(np.clip(np.sqrt(len(points) / POINTS_A_CELL), 2, BINS))
+    (columns, across), (rows, up) = _levels(points[x], bins), _levels(points[y], bins)
     grid = holds.groupby([rows, columns]).mean().unstack().astype(float)
     cells = ax.pcolormesh(grid, cmap="cividis", vmin=0, vmax=1)
     style.figure_of(ax).colorbar(cells, ax=ax, label="Share of points where it holds")

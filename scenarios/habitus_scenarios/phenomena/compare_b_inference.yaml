@@ -31,7 +31,7 @@ tasks:
       - {from: B, action: right, to: A, outcome: food, ends_trial: true}
 architectures:
   model_free: model_free
-  hidden_state: {use: flat, planner: "habitus_plugins.valuers.hidden_state:HiddenState"}
+  hidden_state: {use: flat, planner: hidden_state}
 phases: # each subject is its own control, in probes that teach nothing
   first_rule: {task: steady, steps: 200} # or Q-learning sticks to whichever action it tried first
   training: {task: blocks, steps: 1000}
