@@ -48,19 +48,13 @@ def curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> N
 
 
 def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], unit: str, width: float) -> None:
-    start = 0.0
-    for turn, panel in rows.groupby("turn"):
-        if turn:
-            ax.axvline(start, color=style.FAINT, linewidth=0.8)
+    start, starts = 0.0, []
+    for _, panel in rows.groupby("turn"):
         for name, line in panel.groupby("series", sort=False):
             curve(ax, line, start + width / 2, look(series.index(str(name))))
-        place: dict[str, Any] = {
-            "transform": ax.get_xaxis_transform(),
-            "va": "bottom",
-            "fontsize": 8,
-        }
-        ax.text(start, 1.01, f" {_title(panel)}", color=style.INK, **place, **AS_TYPED)
+        starts.append((_title(panel).replace("\n", " "), start))
         start += panel["bin"].max() + width
+    style.mark_phases(ax, starts, 0, start)
     ax.set_xlabel(AXIS[unit])
 
 

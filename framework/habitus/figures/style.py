@@ -1,6 +1,7 @@
 """What all pictures share: colours, text that stays as typed, and saving."""
 
 import io
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -40,6 +41,24 @@ def tidy(ax: Axes) -> None:
     """Keep only the lines that a reader needs."""
     ax.spines[["top", "right"]].set_visible(False)
     ax.tick_params(labelsize=9)
+
+
+def mark_phases(ax: Axes, starts: Sequence[tuple[str, float]], first: float, last: float) -> None:
+    """Rule and name each phase's start. A name that would touch another goes a line higher."""
+    points = 72 * 0.75 * ax.get_position().width * figure_of(ax).get_figwidth()
+    ends = [-math.inf] * 6
+    for name, start in starts:
+        if start > first:
+            ax.axvline(start, color=FAINT, linewidth=0.8)
+        x = max(start, first)
+        line = next((line for line, end in enumerate(ends) if end <= x), None)
+        if line is not None:
+            ends[line] = x + 4.6 * (len(name) + 1) / points * (last - first)
+            place: dict[str, Any] = {"xycoords": ax.get_xaxis_transform(), "annotation_clip": False}
+            above = (1, 3 + 10 * line)
+            ax.annotate(
+                name, (x, 1), above, textcoords="offset points", size=8, **place, **AS_TYPED
+            )
 
 
 def legend(

@@ -23,12 +23,7 @@ _CONTROL = {
 def _frame(
     ax: Axes, names: list[str], starts: Mapping[str, int], first: float, last: float
 ) -> Figure:
-    for phase, start in starts.items():
-        if start > first:
-            ax.axvline(start, color=style.FAINT, linewidth=0.8)
-        slant = 90 if len(starts) > 3 else 0
-        place = {"transform": ax.get_xaxis_transform(), "rotation": slant, "va": "bottom"}
-        ax.text(max(start, first), 1.01, f" {phase}", size=8, **place, **AS_TYPED)  # type: ignore[arg-type]
+    style.mark_phases(ax, list(starts.items()), first, last)
     ax.set_yticks(range(len(names)), names, **AS_TYPED)
     ax.set(xlim=(first, last), ylim=(max(len(names), 1) - 0.4, -0.6), xlabel="Step of life")
     style.tidy(ax)
