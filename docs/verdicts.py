@@ -21,6 +21,15 @@ sides, with its 95% confidence interval.
 def section(name):
     """Return one scenario's part of the page."""
     result = habitus.run(name, events=0)
+    heading = f"## {name}\n\n{result.scenario.spec.about}\n\n"
+    if result.claims.empty:
+        return heading + "It makes no claims.\n"
+    if "point" in result.claims:
+        holds = (result.claims["verdict"] == "holds").groupby(
+            [result.claims["claim"], result.claims["architecture"]], sort=False
+        )
+        shares = [(*key, f"{own.sum()} of {len(own)}") for key, own in holds]
+        return heading + table(("Claim", "Architecture", "Points where it holds"), shares) + "\n"
     rows = [
         (
             row.claim,
@@ -32,7 +41,7 @@ def section(name):
         for row in claims.itertuples()
     ]
     header = ("Claim", "Architecture", "Verdict", "Effect")
-    return f"## {name}\n\n{result.scenario.spec.about}\n\n{table(header, rows)}\n"
+    return heading + table(header, rows) + "\n"
 
 
 if __name__ == "__main__":
