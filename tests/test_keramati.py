@@ -119,3 +119,14 @@ def test_practice_flattens_the_hick_curve():
     assert curve(result, "two", "two", "planning")[50] < 0.01
     eight = curve(result, "eight", "eight", "planning")
     assert eight[150] > 0.08 > eight[250]
+
+
+def test_a_planner_without_a_tree_is_refused():
+    tree = {
+        "use": "flat",
+        "planner": "q_learning",
+        "habit": "kalman_q",
+        "arbiter": "speed_accuracy",
+    }
+    with pytest.raises(habitus.InputError, match="needs a TreeSearch"):
+        in_python(scenario(tree))

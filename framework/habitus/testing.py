@@ -13,7 +13,7 @@ import numpy as np
 
 from habitus.compiling import follow
 from habitus.contract import catalogue, trees
-from habitus.contract.kinds import Controller, Measure, Task, Valuer
+from habitus.contract.kinds import Arbiter, Controller, Measure, Task, Valuer
 from habitus.contract.messages import Choice, Space, Step
 from habitus.contract.plugin import REQUIRED, Parameter, Part, Plugin, declarations
 from habitus.contract.registry import find
@@ -112,7 +112,9 @@ def _hosted(plugin: Plugin) -> Any:
         for n, part in declarations(host).items()
         if part.default is None and isinstance(part, Part)
     ]
-    helpers = {n: Recent() for n in empty if not isinstance(plugin, Valuer)}
+    helpers: dict[str, Valuer] = {n: Recent() for n in empty if not isinstance(plugin, Valuer)}
+    if isinstance(plugin, Arbiter) and plugin.planner_class is not Valuer:
+        helpers["planner"] = plugin.planner_class()
     return {"use": host, **helpers, name: plugin}
 
 

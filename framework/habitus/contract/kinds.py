@@ -82,9 +82,13 @@ class Planner(Valuer):
 
 
 class Arbiter(Plugin):
-    """Decides how much a planner and a habit each count, and what that costs in time."""
+    """Decides how much a planner and a habit each count, and what that costs in time.
+
+    One that uses more of its planner than a valuer's hooks names that class as `planner_class`.
+    """
 
     kind: ClassVar[str] = "arbiter"
+    planner_class: ClassVar[type[Valuer]] = Valuer
 
     def combine(self, choice: Choice, planner: Valuer, habit: Valuer, values: np.ndarray) -> None:
         """Fill `values` for the available actions. Set `choice.habit`; add to `choice.latency`."""

@@ -22,6 +22,7 @@ from habitus.tasks.graph import TaskGraph, build_task
 from habitus.tasks.spec import TransitionSpec
 
 MOST_STATES, MOST_ARROWS = 40, 100  # with more, labels cannot be read
+WIDEST = 1400  # points; shrunk to a page, a wider one cannot be read, so it runs downward
 MACRO_COLOURS = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442")
 Macro = tuple[str, Sequence[str]]
 Positions = Mapping[str, Sequence[float]]
@@ -205,7 +206,9 @@ class StateGraph:
         nodes: list[str | int] = [*self.states, *self.fans]
         texts = [*map(self.state_text, self.states), *[""] * len(self.fans)]
         edges = [(nodes.index(a.source), nodes.index(a.target), a.text) for a in self.arrows]
-        return lay_out(texts, edges, "LR", self.places())
+        across = lay_out(texts, edges, "LR", places := self.places())
+        is_too_wide = places is None and np.ptp(across.corners[:, 0]) > WIDEST
+        return lay_out(texts, edges, "TB") if is_too_wide else across
 
     def draw(self, overlay: Overlay, ax: Axes | None = None, shown: bool = True) -> Figure:
         """Draw the graph. One too large to label is drawn as dots and lines."""

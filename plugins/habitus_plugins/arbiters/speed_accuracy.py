@@ -19,6 +19,7 @@ class SpeedAccuracy(Arbiter):
     """
 
     source = KERAMATI_2011
+    planner_class = TreeSearch
 
     average_rate: float = parameter(0.02, low=0.0, high=1.0, about="Of the reward rate (sigma).")
     search_time: float = parameter(0.04, low=0.0, about="Charged for planning an action (tau).")

@@ -2,7 +2,18 @@
 
 import numpy as np
 
-from habitus import Arbiter, Choice, ChoiceRule, Controller, Space, Step, Valuer, parameter, part
+from habitus import (
+    Arbiter,
+    Choice,
+    ChoiceRule,
+    Controller,
+    InputError,
+    Space,
+    Step,
+    Valuer,
+    parameter,
+    part,
+)
 from habitus_plugins.arbiters.fixed_mix import FixedMix
 from habitus_plugins.choice_rules.softmax import Softmax
 from habitus_plugins.valuers.q_learning import QLearning
@@ -18,9 +29,12 @@ class Flat(Controller):
     latency: float = parameter(0.4, low=0.0, about="Seconds for a decision, before any planning.")
 
     def validate(self) -> None:
-        """Make sure that there is a valuer."""
+        """Make sure that there is a valuer, and that the arbiter can use the planner."""
         if self.planner is None and self.habit is None:
             self.habit = QLearning()
+        needed = self.arbiter.planner_class
+        if self.planner is not None and not isinstance(self.planner, needed):
+            raise InputError(f"its arbiter needs a {needed.__name__} as the planner")
 
     def setup(self, space: Space) -> None:
         """Keep the last decision's values, so that they can be recorded."""
