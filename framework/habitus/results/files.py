@@ -33,7 +33,7 @@ def figure_text(value: float) -> str:
     """Write a number for a reader."""
     if math.isnan(value):
         return "n/a"
-    return f"{value:.3f}".replace("-0.000", "0.000") if abs(value) < 1000 else f"{value:.4g}"
+    return format(value, "z.3f" if abs(value) < 1000 else ",.1f" if abs(value) < 1e9 else ".4g")
 
 
 def _escape(text: object) -> object:
