@@ -13,7 +13,7 @@ import pytest
 
 import habitus
 from habitus import Controller, InputError, RunError, Valuer, parameter, part
-from helpers import Coin, both_ways, in_python, scenario
+from helpers import Coin, both_ways, edge, in_python, scenario
 
 TABLE = np.array([1.0, 2.0])
 
@@ -102,6 +102,53 @@ def test_ordinary_python_compiles_and_agrees():
     assert list(events["half"][:3]) == [0.5, 1.0, 1.5]
     assert list(events["valuers.0.total[left]"]) == list(earned)
     assert list(events["valuers.1.total[left]"]) == list(4 * earned)
+
+
+class Idioms(Coin):
+    def setup(self, space):
+        self.table = np.array([[1.0, 5.0, 3.0], [4.0, 2.0, 9.0]])
+        self.got = np.zeros(9)
+
+    def learn(self, step):
+        table = self.table
+        self.got[0] = table.max(axis=1)[0]
+        self.got[1] = np.min(table.T, axis=0)[1]
+        self.got[2] = (table / table.sum(axis=-1, keepdims=True))[1, 2]
+        self.got[3] = table[0].std(ddof=1)
+        self.got[4] = np.mean(table, 0)[2] + table[0].max(axis=0)
+        self.got[5] = (table > 3).astype(float).sum() + np.ones(2, dtype=int).sum()
+        self.got[6] = np.clip(table[1, 2], 0, 7)
+        self.got[7] = (table > 8).any(axis=1).sum()
+        self.got[8] = table.reshape(1, 2, 3).max(axis=1)[0, 1]
+
+
+def test_everyday_numpy_arguments_compile():
+    record = [f"got[{position}]" for position in range(9)]
+    events = both_ways(scenario(Idioms(), steps=1, record=record)).events
+    assert list(events[record].iloc[0]) == [5, 2, 0.6, 2, 11, 5, 7, 1, 5]
+
+
+class Exponents(Coin):
+    def setup(self, space):
+        self.x = self.y = self.edges = 0.0
+
+    def learn(self, step):
+        self.x = self.random.uniform(-1.0, 1.0) ** 3 * 709
+        self.y = math.exp(self.x)
+        self.edges = math.exp(step.state) + math.exp(-math.inf * self.first)
+
+
+def test_the_compiled_exponential_is_the_librarys_to_two_places():
+    given = scenario(Exponents(), steps=20_000, record=["x", "y", "edges"])
+    events = habitus.run(given).events
+    exact = np.array([math.exp(x) for x in events["x"]])
+    assert (abs(events["y"] - exact) <= 2 * np.spacing(exact)).all()
+    assert (events["edges"] == 1).all()
+
+
+def test_a_task_large_enough_to_be_prefetched_gives_the_same_results():
+    ring = [edge(n, "on", (n + jump) % 1200, p=0.5) for n in range(1200) for jump in (1, 7)]
+    both_ways(scenario("flat", {"transitions": ring}))
 
 
 class Overrun(Coin):
@@ -193,7 +240,7 @@ class WithAlias(Coin):
 
 class WithOptions(WithAlias):
     def learn(self, step):
-        self.first = np.max(self.q, axis=0, keepdims=True)[0]
+        self.first = np.max(self.q, initial=0.0)
 
 
 class WithNewAttribute(Coin):

@@ -48,6 +48,20 @@ def test_an_added_error_teaches_the_stimulated_step(habit, path, rate):
     assert values[-1] == pytest.approx(2 * rate)
 
 
+@pytest.mark.parametrize("beside", [None, 1])
+def test_stimulation_reaches_a_hierarchical_planner_inside_macros_too(beside):
+    rule = {"use": "given_sequences", "sequences": [["go", "go"]]}
+    given = scenario(
+        {"use": "hierarchical", "beside": beside, "macro_rule": rule},
+        CHAIN,
+        phases={"only": {"trials": 20, "stimulation": {"scale": 0, "add": 3}}},
+        record=["planner.prediction_error"],
+    )
+    result = in_python(given)
+    assert "habitual" in set(result.events["control"])
+    assert set(result.events["planner.prediction_error"]) == {3}
+
+
 def test_overlapping_stimulations_are_refused():
     with pytest.raises(habitus.InputError, match="acts on the same transition"):
         recorded("q_learning", ["prediction_error"], [{"add": 1}, {"from": "B", "scale": 0.5}])

@@ -50,3 +50,4 @@ from .fitting.outcome import Fit as Fit
 from .fitting.outcome import Recovery as Recovery
 from .fitting.recovery import recover as recover
 from .inputs import Sheet as Sheet
+from .compiling.hints import rarely as rarely

@@ -41,8 +41,9 @@ class _Stepping:
 
     def _look(self, **more: Any) -> tuple[int, dict[str, Any]]:
         assert self._population is not None, "call reset() first"
-        task, state = self._population.block.legs[0].task, self._population.block.subjects[0].state
-        return int(task.seen[state]), {"action_mask": task.available[state].astype(np.int8), **more}
+        block = self._population.block
+        node = block.legs[0].nodes[block.subjects[0].state]
+        return node.seen, {"action_mask": np.array(node.available, np.int8), **more}
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
         """Start a new subject, unless an episode has just ended and no seed is given."""

@@ -12,19 +12,25 @@ line, and the caller runs the objects as they are.
 """
 
 from habitus.compiling.fingerprint import fingerprint, foreign_randomness
+from habitus.compiling.hints import Prefetcher, prefetch_row, rarely
 from habitus.compiling.layout import NotCompilableError, Shared, footprint
-from habitus.compiling.pool import Pool, Slots, follow
+from habitus.compiling.pool import Pool, Row, Slots, Table, follow
 from habitus.compiling.program import CompiledCodeError, Program
 
 __all__ = [
     "CompiledCodeError",
     "NotCompilableError",
     "Pool",
+    "Prefetcher",
     "Program",
+    "Row",
     "Shared",
     "Slots",
+    "Table",
     "fingerprint",
     "follow",
     "footprint",
     "foreign_randomness",
+    "prefetch_row",
+    "rarely",
 ]

@@ -36,9 +36,10 @@ def _machine() -> Any:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
-    reloc = "static" if target.name.startswith("x86") else "default"
+    # With the small code model a constant is one instruction away, not two.
+    model = ("pic", "small") if target.triple.startswith("x86_64") else ("default", "jitdefault")
     cpu, features = llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
-    return target.create_target_machine(cpu, features, 3, reloc, "jitdefault", jit=True)
+    return target.create_target_machine(cpu, features, 3, *model, jit=True)
 
 
 def run_passes(module: Any, names: tuple[str, ...], full: bool) -> None:
@@ -75,7 +76,8 @@ def specialise(code: Code, sizes: Mapping[str, int]) -> Code:
 
 def load(code: Code) -> tuple[Any, object]:
     """Make an object file callable. The second result must outlive the first."""
-    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+    # `use_lmm` keeps the code and its constants together, as the small code model requires.
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(), use_lmm=True)
     if not all(map(llvm.address_of_symbol, code.needs)):
         from habitus.compiling.backend import start_runtime
 

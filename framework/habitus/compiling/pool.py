@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from habitus.errors import KeyPath
 
 T = TypeVar("T")
 
-# What a slot may hold. Its position here is its code in `Slots.kind`.
+# What a slot may hold. A slot's `place` is its offset times KINDS, plus its position here.
+KINDS = 16
 SLOT_TYPES = tuple(map(np.dtype, ("f8", "i8", "?", "i4", "i2", "i1", "u8", "u4", "u2", "u1")))
 
 
@@ -34,7 +35,7 @@ def _assign(thing: object, path: KeyPath, value: Any) -> None:
 
 
 def _address(array: np.ndarray) -> int:
-    return int(array.__array_interface__["data"][0])
+    return int(array.ctypes.data)
 
 
 class Pool(Repeated, Generic[T]):
@@ -108,6 +109,48 @@ class Pool(Repeated, Generic[T]):
         return into
 
 
+class Row:
+    """One member of a `Table`. It has an attribute for each column."""
+
+    def __init__(self, values: dict[str, Any]) -> None:
+        vars(self).update(values)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
+
+
+class Table(Repeated):
+    """Read-only rows, given as columns. Compiled code finds all of a row in one place."""
+
+    def __init__(self, **columns: np.ndarray) -> None:
+        self.columns = columns
+        self._rows: dict[int, Row] = {}
+        self._records: np.ndarray | None = None
+
+    def sample(self) -> Row:
+        """Return the first row, with the columns' own types."""
+        return Row({name: column[0].copy() for name, column in self.columns.items()})
+
+    def records(self, layout: Layout) -> np.ndarray:
+        """Return the rows as records. Every program shares them."""
+        if self._records is None:
+            records = np.zeros(len(self), layout.dtype)
+            for name, column in self.columns.items():
+                records[name] = column
+            self._records = records
+        return self._records
+
+    def __len__(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def __getitem__(self, position: int) -> Row:
+        if position not in self._rows:
+            values = {name: column[position].tolist() for name, column in self.columns.items()}
+            self._rows[position] = Row(values)
+        return self._rows[position]
+
+
 def _unpack(thing: object, layout: Layout, record: Any) -> None:
     values = attributes(thing)
     for name, field in layout.fields.items():
@@ -140,13 +183,16 @@ class Packer:
             self._pack(thing, layout, record)
         return self.addresses[id(thing)]
 
-    def _fill(self, pool: Pool[Any], layout: Layout) -> np.ndarray:
+    def _fill(self, pool: Pool[Any] | Table, layout: Layout) -> np.ndarray:
+        if isinstance(pool, Table):
+            self.kept.append(records := pool.records(layout))
+            return records
         if pool.records is None:
             pool.records, pool.layout = np.zeros(pool.size, layout.dtype), layout
             self._pack(pool.sample(), layout, pool.records[:1])
             if pool.alike:  # as bytes, because NumPy copies nested records field by field
                 raw = pool.records.view(np.uint8).reshape(pool.size, -1)
-                raw[1:] = raw[0].copy()
+                raw[1:] = raw[0]
             else:
                 for row in range(1, pool.size):
                     self._pack(pool.make(row), layout, pool.records[row : row + 1])
@@ -189,21 +235,20 @@ class Slots(Shared):
 
     def __init__(self, paths: Sequence[KeyPath]) -> None:
         self.paths = dict(enumerate(paths))
-        self.offset = np.zeros(len(paths), np.int64)
-        self.kind = np.zeros(len(paths), np.int64)
+        self.place = np.zeros(len(paths), np.int64)
 
     @property
     def count(self) -> int:
         """How many slots there are."""
-        return len(self.offset)
+        return len(self.place)
 
     def locate(self, pool: Pool[Any]) -> None:
         """Find each path in a pool's records."""
         if pool.records is not None:
             for slot, path in self.paths.items():
                 column = pool.get(*path)
-                self.offset[slot] = _address(column) - _address(pool.records)
-                self.kind[slot] = SLOT_TYPES.index(column.dtype)
+                offset = _address(column) - _address(pool.records)
+                self.place[slot] = offset * KINDS + SLOT_TYPES.index(column.dtype)
 
     def read(self, member: object, slot: int) -> float:
         """Return the number in a slot."""

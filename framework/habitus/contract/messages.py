@@ -125,11 +125,21 @@ class Step:
         self.error_scale = 1.0
         self.least_error = -math.inf
         self.keeps_sign = False
+        self.is_plain = False  # whether the phase is known to have no stimulation
 
     def modulated(self, error: float) -> float:
         """Return a prediction error as this step's stimulation, blockade or drug leaves it."""
+        if self.is_plain:
+            return error
         changed = max(self.error_scale * error + self.added_error, self.least_error)
         return 0.0 if self.keeps_sign and changed * error <= 0 else changed
+
+    def stimulate_like(self, other: "Step") -> None:
+        """Give a step of your own making the stimulation of another."""
+        if not (self.is_plain and other.is_plain):
+            self.added_error, self.error_scale = other.added_error, other.error_scale
+            self.least_error, self.keeps_sign = other.least_error, other.keeps_sign
+            self.is_plain = other.is_plain
 
     @property
     def actions(self) -> int:

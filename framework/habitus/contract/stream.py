@@ -5,6 +5,8 @@ import math
 
 import numpy as np
 
+from habitus.compiling import rarely
+
 _WORD = 2**64 - 1
 _UNIT = 2.0**-53
 
@@ -84,21 +86,28 @@ class Stream:
 
     def normal(self, mean: float = 0.0, sd: float = 1.0) -> float:
         """Draw from a normal distribution."""
-        while True:
-            bits = self.bits()
-            layer = bits & 255
-            x = (((bits >> 10) & (2**54 - 1)) * _UNIT - 1.0) * _WIDTH[layer]
-            if abs(x) < _WIDTH[layer + 1]:
-                break
+        layer, x = self._in_layer()
+        return float(mean + sd * (x if abs(x) < _WIDTH[layer + 1] else self._at_edge(layer, x)))
+
+    def _in_layer(self) -> tuple[int, float]:
+        """Draw a layer of the ziggurat, and a point across it."""
+        bits = self.bits()
+        layer = bits & 255
+        return layer, (((bits >> 10) & (2**54 - 1)) * _UNIT - 1.0) * _WIDTH[layer]
+
+    @rarely
+    def _at_edge(self, layer: int, x: float) -> float:
+        """Keep a point that lies beyond the layer above, or draw again."""
+        while abs(x) >= _WIDTH[layer + 1]:
             if layer == 0:
                 beyond = self.exponential(1.0 / _TAIL)
                 while self.exponential(2.0) < beyond * beyond:
                     beyond = self.exponential(1.0 / _TAIL)
-                x = math.copysign(_TAIL + beyond, x)
-                break
+                return math.copysign(_TAIL + beyond, x)
             if self.uniform(_HEIGHT[layer], _HEIGHT[layer + 1]) < math.exp(-x * x / 2):
                 break
-        return float(mean + sd * x)
+            layer, x = self._in_layer()
+        return x
 
 
 def keyed_words(key: tuple[object, ...], subjects: np.ndarray, count: int) -> np.ndarray:

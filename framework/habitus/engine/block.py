@@ -5,13 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from habitus.compiling import Pool, Shared, Slots
+from habitus.compiling import Pool, Prefetcher, Row, Shared, Slots, prefetch_row, rarely
 from habitus.contract import journal
 from habitus.contract.messages import Event
 from habitus.engine.subject import Leg, Subject
 
 ROW, LIMIT, STAMPED = range(3)
 CROWDED = 4096  # journal rows
+MANY_STATES = 1000  # from here on, subjects outgrow a core's own cache
 
 
 @dataclass(eq=False)
@@ -21,12 +22,14 @@ class Settings(Shared):
     Attributes:
         slots: The parameters.
         values: By subject, phase, slot and stage. NaN leaves a parameter as it is.
-        staged: The slots whose values differ by stage.
+        staged: Those of the parameters that differ by stage.
+        positions: Where each of those is in `slots`.
     """
 
     slots: Slots
     values: np.ndarray
-    staged: np.ndarray
+    staged: Slots
+    positions: np.ndarray
 
     def on_entry(self, subject: Subject, row: int) -> None:
         """Give a subject its values for the phase that it is entering."""
@@ -34,14 +37,16 @@ class Settings(Shared):
             value = self.values[row, subject.leg, slot, 0]
             if not math.isnan(value):
                 self.slots.write(subject, slot, value)
+        for stage in range(subject.staged.shape[0]):
+            for slot in range(subject.staged.shape[1]):
+                subject.staged[stage, slot] = self.values[
+                    row, subject.leg, self.positions[slot], stage
+                ]
 
-    def on_step(self, subject: Subject, row: int, leg: Leg) -> None:
+    def on_step(self, subject: Subject, stage: int) -> None:
         """Give a subject its values for the stage that it is in."""
-        if len(self.staged) > 0:
-            number, stage = subject.leg, leg.task.stage[subject.state]
-            for position in range(len(self.staged)):
-                slot = self.staged[position]
-                self.slots.write(subject, slot, self.values[row, number, slot, stage])
+        for slot in range(subject.staged.shape[1]):
+            self.staged.write(subject, slot, subject.staged[stage, slot])
 
 
 @dataclass(eq=False)
@@ -51,6 +56,7 @@ class Block(Shared):
     Attributes:
         signals: The plugins' numbers that are recorded.
         columns: Where each of them goes in `Event.signals`.
+        by_state: The subjects' arrays that seem to have a row for each state.
         cursor: The subject being advanced, the most steps of a life, and the journal rows stamped.
     """
 
@@ -61,6 +67,7 @@ class Block(Shared):
     settings: Settings
     signals: Slots
     columns: np.ndarray
+    by_state: Prefetcher
     cursor: np.ndarray = field(default_factory=lambda: np.array([0, 2**62, 0]))
 
     def advance(self, until: float) -> int:
@@ -83,17 +90,36 @@ class Block(Shared):
                     self.stamp(row, leg, subject.steps)
                 if subject.clock >= until:
                     break
-                event = self.events[count]
-                self.settings.on_step(subject, row, leg)
-                subject.act(leg, event)
-                event.row = row
-                for slot in range(self.signals.count):
-                    event.signals[self.columns[slot]] = self.signals.read(subject, slot)
-                self.stamp(row, leg, event.step)
-                count += 1
+                end = min(len(self.events), count + limit - subject.lived)
+                count = self.live(subject, row, leg, count, end, until)
+                self.stamp(row, leg, self.events[count - 1].step)
             cursor[ROW] += 1
         return count
 
+    def live(self, subject: Subject, row: int, leg: Leg, start: int, end: int, until: float) -> int:
+        """Fill events until the phase or time is up or the journal grows, and return how far."""
+        written = self.journal.written
+        before = written[0]
+        for position in range(start, end):
+            event, node = self.events[position], leg.nodes[subject.state]
+            if len(leg.nodes) >= MANY_STATES:
+                self.anticipate(subject, leg, node)
+            self.settings.on_step(subject, node.stage)
+            subject.act(leg, node, event)
+            event.row = row
+            for slot in range(self.signals.count):
+                event.signals[self.columns[slot]] = self.signals.read(subject, slot)
+            if not subject.entered or subject.clock >= until or written[0] > before:
+                return position + 1
+        return end
+
+    def anticipate(self, subject: Subject, leg: Leg, node: Row) -> None:
+        """While a subject decides, fetch what the rest of its step will need."""
+        for number in range(node.first[0], node.first[len(node.available)]):
+            prefetch_row(leg.edges, number)
+        self.by_state.fetch(subject, node.seen)
+
+    @rarely
     def enter(self, subject: Subject, row: int) -> None:
         """Take a subject into its next phase."""
         self.settings.on_entry(subject, row)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from habitus.compiling import Pool, Slots, footprint
+from habitus.compiling import Pool, Prefetcher, Slots, footprint
 from habitus.contract import trees
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller
@@ -84,7 +84,9 @@ class Group:
             legs.append(
                 Leg(
                     told,
-                    self.tables[task],
+                    self.tables[task].nodes,
+                    self.tables[task].edges,
+                    task.spec.episodic,
                     dynamic,
                     start,
                     *stop,
@@ -197,7 +199,9 @@ class Cohort:
         own, values = self.variation.table(*self.split(rows))
 
         def subject(row: int) -> Subject:
-            return Subject(self._controller(own[row])[0], self._dynamics(), group.seen, journal)
+            controller, count = self._controller(own[row])[0], len(self.variation.staged)
+            staged = np.zeros((group.stages if count else 0, count))
+            return Subject(controller, self._dynamics(), group.seen, journal, staged)
 
         legs = group.legs(self._knows)
         for number, lengths in self.lengths.items():
@@ -213,4 +217,5 @@ class Cohort:
             settings=self.variation.settings(values),
             signals=Slots(list(self._signal_paths.values())),
             columns=np.array(list(self._signal_paths), np.int64),
+            by_state=Prefetcher(group.seen.states),
         )

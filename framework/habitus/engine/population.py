@@ -31,8 +31,8 @@ class Listener(Protocol):
 
 def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) -> None:
     """Finish a block that has been bound, or will run in Python: find its slots, and seed it."""
-    block.settings.slots.locate(block.subjects)
-    block.signals.locate(block.subjects)
+    for slots in (block.settings.slots, block.settings.staged, block.signals, block.by_state):
+        slots.locate(block.subjects)
     for stream in ("choices", "chance"):
         for name, column in zip("abc", keyed_words((*key, stream), subjects, 3).T, strict=True):
             block.subjects.put(stream, name, values=column)

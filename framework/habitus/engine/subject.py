@@ -1,21 +1,22 @@
 """One subject, and the step function. This code runs both as it is and compiled."""
 
 import math
+import sys
 from dataclasses import dataclass
 
 import numpy as np
 
-from habitus.compiling import Shared
+from habitus.compiling import Row, Shared, Table, rarely
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
 from habitus.contract.plugin import walk
 from habitus.contract.stream import Stream
 from habitus.errors import RunError
-from habitus.tasks.tables import TaskTables
 
 STEPS, TRIALS, SECONDS, REWARDS = range(4)
 STATIC = -1
+LARGEST = sys.float_info.max  # quicker to compare with than infinity is
 PATIENCE = 1_000_000
 STUCK = f"the phase has come no nearer to its end in {PATIENCE:,} steps"
 
@@ -38,7 +39,9 @@ class Leg(Shared):
 
     Attributes:
         phase: What plugins are told about it.
-        task: Its task.
+        nodes: Its task's true states. See `TaskTables`.
+        edges: Its task's edges.
+        episodic: Whether the end of a trial is terminal.
         dynamic: The position of the task's plugin in `Subject.dynamics`, or `STATIC`.
         start: The true state that it starts in.
         unit: What it counts: `STEPS`, `TRIALS`, `SECONDS` or `REWARDS`.
@@ -50,7 +53,9 @@ class Leg(Shared):
     """
 
     phase: Phase
-    task: TaskTables
+    nodes: Table
+    edges: Table
+    episodic: bool
     dynamic: int
     start: int
     unit: int
@@ -61,10 +66,19 @@ class Leg(Shared):
 
 
 class Subject:
-    """A controller, its place in the experiment, and its own copy of each dynamic task."""
+    """A controller, its place in the experiment, and its own copy of each dynamic task.
+
+    Attributes:
+        staged: By stage, the present phase's values of the parameters that differ by stage.
+    """
 
     def __init__(
-        self, controller: Controller, dynamics: list[Task], space: Space, journal: Journal
+        self,
+        controller: Controller,
+        dynamics: list[Task],
+        space: Space,
+        journal: Journal,
+        staged: np.ndarray,
     ) -> None:
         self.choices = Stream()
         self.chance = Stream()
@@ -80,6 +94,8 @@ class Subject:
         self.choice = Choice(space)
         self.step = Step(space)
         self.move = Move()
+        self.staged = staged
+        self.utilities = np.zeros(space.outcomes)
         self.leg = 0
         self.entered = False
         self.is_informed = False  # of the utilities, which may be changed while it runs
@@ -108,74 +124,79 @@ class Subject:
             self.owed, self.last_owed = leg.yoke.first[row], leg.yoke.first[row + 1]
         self.entered = True
         step = self.step
-        step.added_error, step.error_scale, step.least_error, step.keeps_sign = (
-            0.0,
-            1.0,
-            -math.inf,
-            False,
-        )
+        step.added_error, step.error_scale, step.least_error = 0.0, 1.0, -math.inf
+        step.keeps_sign, step.is_plain = False, len(leg.stimulation) == 0
         self.goal = leg.lengths[row if len(leg.lengths) > 1 else 0]
         self.state = leg.start
         self.steps = self.trials = self.rewards = self.idle = 0
         self.seconds = self.progress = 0.0
         self.is_informed = False
 
+    @rarely
     def announce(self, leg: Leg) -> None:
         """Tell the plugins about the phase."""
         self.is_informed = True
+        for outcome in range(len(self.utilities)):
+            self.utilities[outcome] = leg.phase.utilities[outcome]
         for plugin in self.plugins:
             plugin.enter_phase(leg.phase)
 
-    def act(self, leg: Leg, event: Event) -> None:
-        """Take one step, and describe it in `event`."""
-        task, choice, step, state = leg.task, self.choice, self.step, self.state
-        action = self.draw_action(self.deliberate(leg))
+    def act(self, leg: Leg, node: Row, event: Event) -> None:
+        """Take one step from the present state, and describe it in `event`."""
+        choice, step = self.choice, self.step
+        action = self.draw_action(self.deliberate(node))
         latency = choice.latency + choice.extra_latency[action]
-        if not 0 <= latency < math.inf:
+        if not 0 <= latency <= LARGEST:
             raise RunError("the latency must be a finite number of seconds, 0 or more")
-        step.action, step.duration = action, latency + task.dwell[state]
-        edge = self.draw_edge(leg)
+        step.action, step.duration = action, latency + node.dwell
+        number = self.draw_edge(leg, node)
+        edge = leg.edges[number]
         scale = 0.0 if leg.extinction else self.move.scale
         for outcome in range(len(step.outcomes)):
-            step.outcomes[outcome] = scale * task.amounts[edge, outcome] + 0.0  # never -0.0
-        while (
-            self.owed < self.last_owed and leg.yoke.time[self.owed] <= self.seconds + step.duration
-        ):
-            for outcome in range(len(step.outcomes)):
-                step.outcomes[outcome] += leg.yoke.amounts[self.owed, outcome]
-            self.owed += 1
+            step.outcomes[outcome] = scale * edge.amounts[outcome] + 0.0  # never -0.0
+        if self.owed < self.last_owed:
+            self.collect(leg.yoke)
 
-        event.phase, event.step, event.trial = leg.phase.number, self.steps, self.trials
+        event.phase, event.step, event.trial = self.leg, self.steps, self.trials
         event.time, event.latency, event.habit = self.seconds, latency, choice.habit
-        event.state, event.action, event.next_state = state, action, task.target[edge]
-        self.arrive(leg, edge)
+        event.state, event.action, event.next_state = self.state, action, edge.target
+        self.arrive(leg, node, number)
         event.reward, event.duration, event.ends_trial = step.reward, step.duration, step.ends_trial
         for outcome in range(len(step.outcomes)):
             event.outcomes[outcome] = step.outcomes[outcome]
         self.controller.learn(step)
         self.count(leg, event)
 
-    def deliberate(self, leg: Leg) -> float:
+    @rarely
+    def collect(self, yoke: Yoke) -> None:
+        """Add what the partner earned by the end of this step."""
+        step = self.step
+        while self.owed < self.last_owed and yoke.time[self.owed] <= self.seconds + step.duration:
+            for outcome in range(len(step.outcomes)):
+                step.outcomes[outcome] += yoke.amounts[self.owed, outcome]
+            self.owed += 1
+
+    def deliberate(self, node: Row) -> float:
         """Ask the controller for weights, and return their total over the available actions."""
-        task, choice, state = leg.task, self.choice, self.state
-        choice.state = task.seen[state]
+        choice = self.choice
+        choice.state = node.seen
         for action in range(choice.actions):
-            choice.available[action] = task.available[state, action]
+            choice.available[action] = node.available[action]
             choice.weight[action] = choice.extra_latency[action] = 0.0
         for cue in range(len(choice.cues)):
-            choice.cues[cue] = task.cues[state, cue]
+            choice.cues[cue] = node.cues[cue]
         for outcome in range(len(choice.utilities)):
-            choice.utilities[outcome] = leg.phase.utilities[outcome]
+            choice.utilities[outcome] = self.utilities[outcome]
         choice.latency, choice.habit = 0.0, math.nan
         self.controller.decide(choice)
         total = 0.0
         for action in range(choice.actions):
-            if not task.available[state, action]:
+            if not node.available[action]:
                 choice.weight[action] = 0.0
             elif not choice.weight[action] >= 0:
                 raise RunError("`decide` gave an available action a weight that is negative or NaN")
             total += choice.weight[action]
-        if not 0 < total < math.inf:
+        if not 0 < total <= LARGEST:
             raise RunError("`decide` gave weights that are all zero, or infinite")
         return total
 
@@ -189,59 +210,55 @@ class Subject:
             chosen += int((running <= point * total) & (running < total))
         return chosen
 
-    def draw_edge(self, leg: Leg) -> int:
+    def draw_edge(self, leg: Leg, node: Row) -> int:
         """Let the task answer the action in `self.step`."""
-        task, move, step = leg.task, self.move, self.step
+        edges, move, action = leg.edges, self.move, self.step.action
         move.scale, case = 1.0, 0
         if self.dynamics is not None:  # noqa: SIM102  (alone, the test is settled when compiling)
             if leg.dynamic != STATIC:
-                move.state, move.action, move.duration = self.state, step.action, step.duration
-                move.time, move.step = self.seconds + step.duration, self.steps
+                move.state, move.action, move.duration = self.state, action, self.step.duration
+                move.time, move.step = self.seconds + self.step.duration, self.steps
                 move.trial = self.trials
                 case = int(self.dynamics[leg.dynamic].condition(move))
-                if not abs(move.scale) < math.inf:
+                if not abs(move.scale) <= LARGEST:
                     raise RunError("the task's `condition` gave a `scale` that is not finite")
-        row = self.state * step.actions + step.action
-        point = self.chance.random() if task.is_chancy[row] else 0.0
-        first, end = task.first[row], task.first[row + 1]
-        case, edge = ANY if self.dynamics is None or task.case[first] == ANY else case, first
-        for other in range(first, end - 1):  # counted, since a search would branch unforeseeably
-            is_passed = (task.case[other] == case) & (task.threshold[other] <= point)
-            edge += int(is_passed | (task.case[other] < case))
-        if self.dynamics is not None and task.case[edge] != case:
+        point = self.chance.random() if node.is_chancy[action] else 0.0
+        first, end = node.first[action], node.first[action + 1]
+        case, chosen = ANY if self.dynamics is None or edges[first].case == ANY else case, first
+        for number in range(first, end - 1):  # counted, since a search would branch unforeseeably
+            edge = edges[number]
+            chosen += int(((edge.case == case) & (edge.threshold <= point)) | (edge.case < case))
+        if self.dynamics is not None and edges[chosen].case != case:
             raise RunError("the task's `condition` gave a case that this action has no edge for")
-        return int(edge)
+        return int(chosen)
 
-    def arrive(self, leg: Leg, edge: int) -> None:
+    def arrive(self, leg: Leg, node: Row, number: int) -> None:
         """Follow an edge. `self.step` has its action, duration and outcomes; fill in the rest."""
-        task, step, state = leg.task, self.step, self.state
-        self.state = following = task.target[edge]
-        step.state, step.next_state = task.seen[state], task.seen[following]
+        step, edge = self.step, leg.edges[number]
+        self.state, following = edge.target, leg.nodes[edge.target]
+        step.state, step.next_state = node.seen, following.seen
         for action in range(step.actions):
-            step.next_available[action] = task.available[following, action]
+            step.next_available[action] = following.available[action]
         for cue in range(len(step.cues)):
-            step.cues[cue], step.next_cues[cue] = task.cues[state, cue], task.cues[following, cue]
+            step.cues[cue], step.next_cues[cue] = node.cues[cue], following.cues[cue]
         first, total, reward = -1, 0.0, 0.0
         for outcome in range(len(step.outcomes)):
             amount = step.outcomes[outcome]
             first = outcome if (first < 0) & (amount != 0) else first
             total += amount
-            reward += amount * leg.phase.utilities[outcome]
+            reward += amount * self.utilities[outcome]
         step.outcome, step.amount, step.reward = first, total, reward
-        step.ends_trial = task.ends_trial[edge]
-        step.terminal = step.ends_trial and task.episodic
-        step.learning = leg.phase.learning and task.learning[edge]
-        if len(leg.stimulation) > 0:
-            step.added_error, step.error_scale = leg.stimulation[edge, 0], leg.stimulation[edge, 1]
-            step.least_error, step.keeps_sign = (
-                leg.stimulation[edge, 2],
-                leg.stimulation[edge, 3] > 0,
-            )
+        step.ends_trial, step.terminal = edge.ends_trial, edge.ends_trial & leg.episodic
+        step.learning = leg.phase.learning & edge.learning
+        if not step.is_plain:
+            given = leg.stimulation
+            step.added_error, step.error_scale = given[number, 0], given[number, 1]
+            step.least_error, step.keeps_sign = given[number, 2], given[number, 3] > 0
 
     def count(self, leg: Leg, event: Event) -> None:
         """Count a step toward the end of the phase."""
         self.steps += 1
-        self.trials += 1 if event.ends_trial else 0
+        self.trials += int(event.ends_trial)
         self.clock += event.duration
         self.seconds += event.duration
         if leg.unit == STEPS:
@@ -251,7 +268,7 @@ class Subject:
         elif leg.unit == SECONDS:
             progress = self.seconds
         else:
-            self.rewards += 1 if self.step.outcome >= 0 else 0
+            self.rewards += int(self.step.outcome >= 0)
             progress = float(self.rewards)
         self.idle = 0 if progress > self.progress else self.idle + 1
         self.progress = progress

@@ -124,5 +124,10 @@ class Variation:
                 if not (touched[phase] or touched[phase - 1] or path in self.staged):
                     values[:, phase, slot] = np.nan
         staged = [slot for slot, path in enumerate(self.paths) if path in self.staged]
-        slots = Slots([("controller", *path) for path in self.paths])
-        return Settings(slots, values, np.array(staged, np.int64))
+        paths = [("controller", *path) for path in self.paths]
+        return Settings(
+            Slots(paths),
+            values,
+            Slots([paths[slot] for slot in staged]),
+            np.array(staged, np.int64),
+        )

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from habitus.compiling import CompiledCodeError, NotCompilableError
+from habitus.compiling import CompiledCodeError, NotCompilableError, Table
 from habitus.engine.cohort import Cohort, Group
 from habitus.engine.loops import Loop, Mode
 from habitus.engine.population import seed_streams
 from habitus.errors import InputError, RunError, dotted, users_line
-from habitus.fitting.data import Session
+from habitus.fitting.data import ACTION, EDGE, PHASE, STATE, Session
 from habitus.fitting.model import Free
 from habitus.fitting.scorer import Scorer
 from habitus.scenario.scenario import Scenario
@@ -43,17 +43,25 @@ class Likelihood:
         self._loop = Loop("score", f"the likelihood of '{architecture}'", mode)
         ends = np.cumsum([len(session.steps) for session in sessions])
         self._first = {s.subject: end - len(s.steps) for s, end in zip(sessions, ends, strict=True)}
-        self._data = [
-            np.concatenate([getattr(s, n) for s in sessions])
-            for n in ("steps", "amounts", "latency")
-        ]
+        steps, amounts, latency = (
+            np.concatenate([getattr(session, name) for session in sessions])
+            for name in ("steps", "amounts", "latency")
+        )
+        self._steps = Table(
+            phase=steps[:, PHASE],
+            state=steps[:, STATE],
+            action=steps[:, ACTION],
+            edge=steps[:, EDGE],
+            amounts=amounts,
+            latency=latency,
+        )
         self._scorer: Scorer | None = None
 
     def _build(self, count: int, in_python: bool = False) -> Scorer:
         """Make subjects with the present values, at the start of their lives."""
         block = self.cohort.block(np.arange(count), 1, {})
-        traces = np.zeros((len(self._data[0]), 1 + len(self.signals)))
-        scorer = Scorer(block, *self._data, np.zeros(2, np.int64), np.zeros(count), traces)  # type: ignore[call-arg]
+        traces = np.zeros((len(self._steps), 1 + len(self.signals)))
+        scorer = Scorer(block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces)
         self._bound = None if in_python else self._loop.bind(scorer)
         seed_streams(block, self.cohort.key, np.zeros(count, int))
         return scorer

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from habitus.compiling import Shared
+from habitus.compiling import Shared, Table, rarely
 from habitus.engine.block import Block
-from habitus.fitting.data import ACTION, EDGE, PHASE, STATE
+from habitus.engine.subject import Subject
 
 FLOOR = 1e-150  # the chance given to a choice that the model rules out, so that a search can go on
 
@@ -17,15 +17,14 @@ class Scorer(Shared):
     """Leads each subject of a block, with its own parameters, through the same recorded steps.
 
     Attributes:
+        steps: Each recorded step's phase, state, action, edge, amounts and latency.
         span: The first step, and the one after the last.
         totals: Each subject's log likelihood.
         traces: For the first subject, by step: the choice's chance, then the block's signals.
     """
 
     block: Block
-    steps: np.ndarray
-    amounts: np.ndarray
-    latency: np.ndarray
+    steps: Table
     span: np.ndarray
     totals: np.ndarray
     traces: np.ndarray
@@ -34,33 +33,46 @@ class Scorer(Shared):
         """Score the first `count` subjects."""
         block = self.block
         for row in range(int(count)):
-            subject, total, product = block.subjects[row], 0.0, 1.0
-            step, choice = subject.step, subject.choice
-            for position in range(self.span[0], self.span[1]):
-                while not subject.entered or subject.leg < self.steps[position, PHASE]:
-                    subject.leg += 1 if subject.entered else 0
-                    block.enter(subject, row)
-                    subject.announce(block.legs[subject.leg])
-                leg, action = block.legs[subject.leg], self.steps[position, ACTION]
-                subject.state = self.steps[position, STATE]
-                block.settings.on_step(subject, row, leg)
-                weights = subject.deliberate(leg)
-                chance = choice.weight[action] / weights
-                product *= max(chance, FLOOR)
-                if product < FLOOR:  # a logarithm costs as much as the rest of a step
-                    total, product = total + math.log(product), 1.0
-                latency = self.latency[position]
-                if math.isnan(latency):
-                    latency = choice.latency + choice.extra_latency[action]
-                step.action, step.duration = action, latency + leg.task.dwell[subject.state]
-                for outcome in range(len(step.outcomes)):
-                    step.outcomes[outcome] = self.amounts[position, outcome]
-                subject.arrive(leg, self.steps[position, EDGE])
-                subject.controller.learn(step)
-                block.journal.written[0] = 0
-                if row == 0:
-                    self.traces[position, 0] = chance
-                    for slot in range(block.signals.count):
-                        self.traces[position, 1 + slot] = block.signals.read(subject, slot)
-            self.totals[row] = total + math.log(product)
+            subject, position = block.subjects[row], self.span[0]
+            self.totals[row] = 0.0
+            while position < self.span[1]:
+                block.enter(subject, row)
+                subject.announce(block.legs[subject.leg])
+                position = self.follow(subject, row, position)
+                subject.leg += 1
         return 0
+
+    def follow(self, subject: Subject, row: int, start: int) -> int:
+        """Add the steps of the present phase to a subject's total, and return where they end."""
+        block, step, choice, product = self.block, subject.step, subject.choice, 1.0
+        leg, position, end = block.legs[subject.leg], start, self.span[1]
+        while position < end and self.steps[position].phase == subject.leg:
+            recorded = self.steps[position]
+            node, action = leg.nodes[recorded.state], recorded.action
+            block.settings.on_step(subject, node.stage)
+            weights = subject.deliberate(node)
+            chance = choice.weight[action] / weights
+            product *= max(chance, FLOOR)
+            if product < FLOOR:  # a logarithm costs a third as much as a step
+                self.totals[row], product = self.totals[row] + math.log(product), 1.0
+            latency = recorded.latency
+            if math.isnan(latency):
+                latency = choice.latency + choice.extra_latency[action]
+            step.action, step.duration = action, latency + node.dwell
+            for outcome in range(len(step.outcomes)):
+                step.outcomes[outcome] = recorded.amounts[outcome]
+            subject.arrive(leg, node, recorded.edge)
+            subject.controller.learn(step)
+            block.journal.written[0] = 0
+            if row == 0:
+                self.keep(subject, position, chance)
+            position += 1
+        self.totals[row] += math.log(product)
+        return position
+
+    @rarely
+    def keep(self, subject: Subject, position: int, chance: float) -> None:
+        """Write a row of `traces`."""
+        self.traces[position, 0] = chance
+        for slot in range(self.block.signals.count):
+            self.traces[position, 1 + slot] = self.block.signals.read(subject, slot)

@@ -1,7 +1,7 @@
 """The loop that shows events to measure plugins. This code runs both as it is and compiled."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,6 +10,9 @@ from habitus.contract.kinds import Measure
 from habitus.contract.messages import Event
 from habitus.contract.plugin import walk
 from habitus.engine.subject import STEPS, TRIALS
+
+EVENT, VALUE, WEIGHT = range(3)
+SHARE = 256  # events that each measure sees in turn: few enough to stay in the nearest cache
 
 
 @dataclass(eq=False)
@@ -28,17 +31,20 @@ class Sums(Shared):
     bounds: np.ndarray
     totals: np.ndarray
 
-    def add(self, event: Event, value: float, weight: float) -> None:
-        """Add an observation, if it falls within the stretch."""
-        if self.unit == STEPS:
-            position = float(event.step)
-        else:
-            position = float(event.trial) if self.unit == TRIALS else event.time
-        row = event.row
-        if self.bounds[row, 0] <= position < self.bounds[row, 1]:
-            column = int(position / self.width)
-            self.totals[row, column, 0] += value
-            self.totals[row, column, 1] += weight
+    def add(self, events: Pool[Event], seen: np.ndarray, count: int) -> None:
+        """Add those of one subject's observations that fall within the stretch."""
+        row = events[int(seen[0, EVENT])].row
+        start, end = self.bounds[row, 0], self.bounds[row, 1]
+        for number in range(count):
+            event = events[int(seen[number, EVENT])]
+            if self.unit == STEPS:
+                position = float(event.step)
+            else:
+                position = float(event.trial) if self.unit == TRIALS else event.time
+            if start <= position < end:
+                column = 0 if position < self.width else int(position / self.width)
+                self.totals[row, column, 0] += seen[number, VALUE]
+                self.totals[row, column, 1] += seen[number, WEIGHT]
 
 
 class Observer:
@@ -60,20 +66,39 @@ class Counter(Shared):
     observers: Pool[Observer]
     sums: Pool[Sums]
     first: np.ndarray
+    seen: np.ndarray = field(default_factory=lambda: np.zeros((SHARE, 3)))
 
     def observe(self, count: float) -> int:
-        """Show the first `count` events to every measure."""
-        for position in range(int(count)):
-            event = self.events[position]
-            observer, phase = self.observers[event.row], event.phase
-            if phase == 0 and event.step == 0:
+        """Show the first `count` events to every measure, a part of one phase at a time."""
+        start = 0
+        while start < count:
+            opening, end, limit = self.events[start], start + 1, min(int(count), start + SHARE)
+            while end < limit and self.follows(self.events[end], opening):
+                end += 1
+            observer, phase = self.observers[opening.row], opening.phase
+            if phase == 0 and opening.step == 0:
                 for plugin in observer.plugins:
                     plugin.reset()
             for number in range(len(observer.measures)):
-                measure = observer.measures[number]
-                value = float(measure.observe(event))
-                if not math.isnan(value):
-                    weight = float(measure.weight(event))
+                kept = self.show(observer.measures[number], start, end)
+                if kept > 0:
                     for index in range(self.first[phase, number], self.first[phase, number + 1]):
-                        self.sums[index].add(event, value, weight)
+                        self.sums[index].add(self.events, self.seen, kept)
+            start = end
         return 0
+
+    def follows(self, event: Event, opening: Event) -> bool:
+        """Tell whether two events are of the same subject and phase."""
+        return event.row == opening.row and event.phase == opening.phase
+
+    def show(self, measure: Measure, start: int, end: int) -> int:
+        """List a measure's observations of some events in `seen`, and return how many count."""
+        seen, kept = self.seen, 0
+        for position in range(start, end):
+            event = self.events[position]
+            value = float(measure.observe(event))
+            counts = not math.isnan(value)  # all are written, to spare an unforeseeable branch
+            seen[kept, EVENT], seen[kept, VALUE] = position, value
+            seen[kept, WEIGHT] = float(measure.weight(event)) if counts else 0.0
+            kept += int(counts)
+        return kept

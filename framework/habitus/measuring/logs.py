@@ -42,7 +42,11 @@ class Vocabulary:
 
     def column(self, kind: str, names: list[str], numbers: np.ndarray) -> pa.Array:
         """Return `names[number]` for each number, or null for a negative one."""
-        codes = np.array([self._codes[kind][name] for name in names] or [0], np.int32)[numbers]
+        known = self._codes[kind]
+        if len(numbers) < len(names):
+            codes = np.array([known[names[number]] for number in numbers.tolist()], np.int32)
+        else:
+            codes = np.array([known[name] for name in names] or [0], np.int32)[numbers]
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=numbers < 0), self._words[kind])
 
     def who(self, cohort: Cohort, rows: np.ndarray, phases: np.ndarray) -> dict[str, pa.Array]:

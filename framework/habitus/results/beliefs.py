@@ -25,7 +25,7 @@ def state_values(subject: Subject, leg: Leg, states: Mapping[str, int]) -> dict[
         raise InputError(f"{type(controller).__name__} has no valuer, and keeps no `values`")
     subject.announce(leg)  # so that no macro is running
     for name, subject.state in states.items():
-        subject.deliberate(leg)
+        subject.deliberate(leg.nodes[subject.state])
         offered = np.flatnonzero(choice.available).tolist()
         values = (
             vars(controller)["values"][offered]

@@ -100,8 +100,9 @@ class Life:
         population.advance(until=-math.inf, steps=steps + 1)  # enters a phase, but takes no step
         population.to_python()
         block, subject = population.block, population.snapshot(0)
-        block.settings.on_step(subject, 0, block.legs[subject.leg])
-        subject.deliberate(block.legs[subject.leg])
+        node = block.legs[subject.leg].nodes[subject.state]
+        block.settings.on_step(subject, node.stage)
+        subject.deliberate(node)
         return subject
 
     def explain(self, step: int, phase: str | None = None) -> Explanation:

@@ -3,10 +3,11 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from habitus.compiling import Shared
+from habitus.compiling import Table
 from habitus.contract.messages import ANY, Space, Transitions
 from habitus.tasks.graph import TaskGraph
 from habitus.tasks.spec import TransitionSpec
@@ -61,7 +62,7 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
     )
 
 
-class TaskTables(Shared):
+class TaskTables:
     """One task as arrays, by the number of a true state or of an edge.
 
     The edges of action a in state s are `first[i]` up to `first[i + 1]`, where the
@@ -112,6 +113,33 @@ class TaskTables(Shared):
         self.p = np.array([edge.p for edge in edges]) / sums
         self.threshold = running / sums  # the last edge of each case has exactly 1
         self.is_chancy = np.bincount(rows, self.p < 1, len(counts)) > 0
+
+    @cached_property
+    def nodes(self) -> Table:
+        """What the engine reads of a state. Action a has the edges `first[a]` to `first[a + 1]`."""
+        states, actions = self.available.shape
+        first = self.first[np.arange(states)[:, None] * actions + np.arange(actions + 1)]
+        return Table(
+            dwell=self.dwell,
+            seen=self.seen.astype(np.int32),
+            stage=self.stage.astype(np.int32),
+            first=first.astype(np.int32),
+            available=self.available,
+            is_chancy=self.is_chancy.reshape(states, actions),
+            cues=self.cues,
+        )
+
+    @cached_property
+    def edges(self) -> Table:
+        """What the engine reads of an edge."""
+        return Table(
+            threshold=self.threshold,
+            amounts=self.amounts,
+            target=self.target.astype(np.int32),
+            case=self.case.astype(np.int32),
+            ends_trial=self.ends_trial,
+            learning=self.learning,
+        )
 
     def transitions(self) -> Transitions:
         """Return the transitions between states as they are seen.

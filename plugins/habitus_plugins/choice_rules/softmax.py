@@ -19,12 +19,9 @@ class Softmax(ChoiceRule):
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Subtract the best value first, so that nothing overflows."""
-        best, highest = 0, -math.inf
+        highest = -math.inf
         for action in range(choice.actions):
-            value = values[action] if choice.available[action] else -math.inf
-            best, highest = action if value > highest else best, max(highest, value)
-        choice.weight[best] = 1.0 if math.isfinite(highest) else math.nan
-        for other in range(choice.actions - 1):
-            action = other + int(other >= best)  # a test would be a branch that cannot be foreseen
+            highest = max(highest, values[action] if choice.available[action] else -math.inf)
+        for action in range(choice.actions):
             if choice.available[action]:
                 choice.weight[action] = math.exp(self.beta * (values[action] - highest))

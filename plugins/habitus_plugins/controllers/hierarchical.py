@@ -190,6 +190,7 @@ class Hierarchical(Controller):
         pooled.learning = pooled.learning and step.learning
         pooled.next_state = step.next_state if is_last else inside
         pooled.terminal = is_last and step.terminal
+        pooled.stimulate_like(step)
         for outcome in range(len(step.outcomes)):
             pooled.outcomes[outcome] = step.outcomes[outcome] if is_last else 0.0
         for action in range(step.actions):

@@ -2,8 +2,13 @@
 
 import math
 
+import numpy as np
+
 from habitus import Event, Measure, Space, parameter
 from habitus_plugins.sources import DAW_2011, DEZFOULI_2013
+
+# By whether a trial counts and whether it repeats: looking this up is faster than two tests.
+ANSWERS = np.array([[math.nan, math.nan], [0.0, 1.0]])
 
 
 def cells(first: bool | None, second: bool | None) -> int:
@@ -51,8 +56,8 @@ class FirstStageStay(Stay):
         """At a trial's first step, count 1 for a repeat and 0 for a switch."""
         value = math.nan
         if self.is_starting or event.step == 0:
-            if event.step > 0 and (self.wanted >> self.cell) & 1:
-                value = 1.0 if event.action == self.first else 0.0
+            is_wanted = (self.wanted >> self.cell) & int(event.step > 0)
+            value = ANSWERS[is_wanted, int(event.action == self.first)]
             self.first, self.cell = event.action, int(event.next_state == event.action + 1)
         self.is_starting = event.ends_trial
         if event.ends_trial:

@@ -37,8 +37,7 @@ class Sarsa(TemporalDifference):
             self.credit(self.prediction_error)
         self.owed = self.net_reward(step) - self.q[step.state, step.action]
         self.ahead, self.is_waiting = self.gamma, not self.is_last(step)
-        earlier.added_error, earlier.error_scale = step.added_error, step.error_scale
-        earlier.least_error, earlier.keeps_sign = step.least_error, step.keeps_sign
+        earlier.stimulate_like(step)
         if step.learning:
             self.mark(step)
             if self.discount is None:

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from habitus import Choice, Pair, Phase, Planner, Space, Step, Valuer, parameter
+from habitus import Choice, Pair, Phase, Planner, Space, Step, Valuer, parameter, rarely
 from habitus_plugins.sources import DEZFOULI_2012
 from habitus_plugins.valuers.lookahead import DEEPEST, TIE, Lookahead
 from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
@@ -113,7 +113,7 @@ class TreeSearch(Planner):
         net = step.reward - step.duration * self.charge
         self.prediction_error = step.modulated(net + ahead * there - here)
         if not step.learning:
-            self.tree.refresh(model, state, action)  # the next stage may have other parameters
+            self.tree.revalue(model, state, action)  # the next stage may have other parameters
             return
         target = net + ahead * model.cached[step.next_state, self.tree.best]
         error = step.modulated(target - model.cached[state, action])
@@ -128,13 +128,17 @@ class TreeSearch(Planner):
         visits = model.visits[state, action]
         rate = 1.0 if visits == 1 else self.duration_rate
         model.duration[state, action] += rate * (step.duration - model.duration[state, action])
+        revision = model.revision
         link = model.link(state, action, model.terminal if is_last else step.next_state)
         if link != END_OF_LIST:
             model.learn_outcomes(link, step, self.rate)
             if not self.knows_transitions or state >= model.first_inside:
                 model.learn_successor(state, action, link, max(1 / visits, self.forgetting))
+                revision = -1
         model.appraise(state, action)
-        self.tree.refresh(model, state, action)
+        if revision != model.revision:
+            self.tree.rewire(model, state, action)
+        self.tree.revalue(model, state, action)
 
     def notice(self, state: int, available: np.ndarray) -> None:
         """Keep track of which actions a state offers."""
@@ -142,6 +146,7 @@ class TreeSearch(Planner):
             if self.tree.available[state, action] != available[action]:
                 self.offer(state, action, available[action])
 
+    @rarely
     def offer(self, state: int, action: int, is_available: bool) -> None:
         """Add an action to a state, or take it away."""
         tree = self.tree
@@ -176,6 +181,7 @@ class TreeSearch(Planner):
             link = model.following[link]
         return -1, 0.0
 
+    @rarely
     def join(self, pair: Pair, inside: int) -> None:
         """Compose the macro's model from its parts, less the time that it saves (section 6.2)."""
         model, state, action = self.model, pair.state, pair.action
@@ -187,6 +193,7 @@ class TreeSearch(Planner):
         self.offer(inside, 0, True)
         self.tree.refresh(self.model, state, action)
 
+    @rarely
     def split(self, state: int, action: int, inside: int) -> None:
         """Give the replaced option its old model and cached value back."""
         self.model.restore(state, action, inside)

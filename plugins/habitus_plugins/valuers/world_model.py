@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Phase, Space, Step
+from habitus import Phase, Space, Step, rarely
 
 END_OF_LIST = -1
 ENDS_PER_MACRO = 8  # room for the states in which macros end, shared between them
@@ -27,17 +27,16 @@ class WorldModel:
     def __init__(self, space: Space) -> None:
         rows = (space.states + space.macros, space.actions)
         links = space.transitions + space.macros * (1 + min(space.states, ENDS_PER_MACRO))
-        self.terminal = space.states
         self.first_inside = space.states - space.macros
         self.utilities = np.zeros(space.outcomes)
-        self.first = np.full(rows, END_OF_LIST)
+        self.first = np.full(rows, END_OF_LIST, np.int32)
         self.reward = np.zeros(rows)
         self.duration = np.zeros(rows)
         self.cached = np.zeros(rows)
         self.visits = np.zeros(rows)
         self.home = np.repeat(np.arange(space.states), space.actions).reshape(-1, space.actions)
-        self.following = np.full(links, END_OF_LIST)
-        self.target = np.zeros(links, np.int64)
+        self.following = np.full(links, END_OF_LIST, np.int32)
+        self.target = np.zeros(links, np.int32)
         self.probability = np.zeros(links)
         self.plain = np.zeros(links)
         self.amounts = np.zeros((links, space.outcomes))
@@ -45,6 +44,11 @@ class WorldModel:
         self.spare = END_OF_LIST
         self.revision = 0  # counts changes to which state leads where
         self.lost = 0
+
+    @property
+    def terminal(self) -> int:
+        """The extra state that stands for the end of an episode."""
+        return len(self.home)
 
     def link(self, row: int, action: int, target: int) -> int:
         """Find or add the link to a successor. With no room left, return `END_OF_LIST`."""
@@ -54,6 +58,7 @@ class WorldModel:
             link = self.following[link]
         return int(found) if found != END_OF_LIST else self.add_link(row, action, target)
 
+    @rarely
     def add_link(self, row: int, action: int, target: int) -> int:
         """Add a link with no probability and no outcomes."""
         if self.spare != END_OF_LIST:

@@ -16,10 +16,11 @@ from habitus.compiling.backend.objects import Struct, refusal
 from habitus.compiling.backend.pipeline import Helper, Pipeline, without_super
 from habitus.compiling.backend.slots import REPLACEMENTS
 from habitus.compiling.fingerprint import fingerprint, module_name
+from habitus.compiling.hints import is_rare
 from habitus.compiling.layout import Layout, NotCompilableError
 
 CPU = registry.cpu_target
-SHORT = 1000  # bytes of bytecode. Whether to inline a longer function is left to LLVM.
+SHORT = 3000  # bytes of bytecode. Whether to inline a longer function is left to LLVM.
 
 
 class Unoptimised(codegen.JITCodeLibrary):
@@ -54,7 +55,7 @@ def compile_function(function: Any, arguments: tuple[Any, ...], returns: Any = N
         flags = compiler.Flags()
         flags.nrt = flags.boundscheck = flags.no_compile = True
         flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-        flags.forceinline = len(function.__code__.co_code) < SHORT
+        flags.forceinline = len(function.__code__.co_code) < SHORT and not is_rare(function)
         flags.debuginfo = bool(config.DEBUGINFO_DEFAULT)
         library = Unoptimised(CPU.target_context.codegen(), function.__name__)
         _under_way.add(key)

@@ -11,10 +11,16 @@ from habitus.compiling import layout as kinds
 from habitus.compiling.backend import objects
 from habitus.compiling.backend.indexing import IndexingLower
 from habitus.compiling.backend.objects import WORD, Struct, refusal
+from habitus.compiling.hints import is_rare
 from habitus.compiling.layout import Layout, Shared
 
 
 class _Lower(IndexingLower):
+    def pre_lower(self) -> None:
+        super().pre_lower()
+        if is_rare(self.func_ir.func_id.func):
+            self.function.attributes.update(("cold", "noinline"))
+
     def lower_inst(self, statement: Any) -> Any:
         if not (
             isinstance(statement, ir.SetAttr)

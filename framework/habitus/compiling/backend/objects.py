@@ -129,6 +129,8 @@ def load(context: Any, builder: Any, kind: Any, pointer: Any, name: str | None) 
     value = builder.load(pointer)
     if name:
         value.set_metadata("tbaa", region(builder, name))
+    if kind == types.boolean:  # it is 0 or 1, so it can be copied without a test
+        value.set_metadata("range", builder.module.add_metadata([value.type(0), value.type(2)]))
     return context.data_model_manager[kind].from_data(builder, value)
 
 

@@ -2,14 +2,19 @@
 
 import ast
 import linecache
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
 from numba.core import compiler, ir, ir_utils, typed_passes, untyped_passes
 from numba.core.compiler_machinery import FunctionPass, register_pass
 
 from habitus.compiling import layout as kinds
+from habitus.compiling.backend import idioms
+from habitus.compiling.backend.exponential import exp
 from habitus.compiling.backend.lowering import CheckedLowering
 from habitus.compiling.backend.objects import Struct, refusal
 from habitus.compiling.fingerprint import from_library, nested_code, plain_function
@@ -19,7 +24,7 @@ from habitus.compiling.fingerprint import from_library, nested_code, plain_funct
 class Helper:
     """Stands in a function's code for a plain function that it calls."""
 
-    function: FunctionType
+    function: Any
 
 
 class _RenameSuper(ast.NodeTransformer):
@@ -60,7 +65,7 @@ def without_super(function: FunctionType, cls: type) -> FunctionType:
     assert rewritten is not None
     closure = tuple(cells[name] for name in rewritten.co_freevars)
     copy = FunctionType(rewritten, function.__globals__, None, function.__defaults__, closure)
-    copy.__kwdefaults__ = function.__kwdefaults__
+    copy.__kwdefaults__, copy.__dict__ = function.__kwdefaults__, function.__dict__
     return copy
 
 
@@ -92,7 +97,7 @@ class ResolveNames(FunctionPass):
                 error: Any = refusal(f"`{node.name}` needs Python")
                 error.loc = node.loc
                 raise error
-            function = plain_function(node.value)
+            function = plain_function(exp if node.value is math.exp else node.value)
             return ir.Global(node.name, Helper(function), node.loc) if function else node
         if not (isinstance(node, ir.Expr) and node.op == "getattr"):
             return node
@@ -101,10 +106,68 @@ class ResolveNames(FunctionPass):
             field = kind.layouts[0].fields.get(node.attr) if len(kind.digests) == 1 else None
             return ir.Const(field.value, node.loc) if isinstance(field, kinds.Constant) else node
         space = owner.value if isinstance(owner, ir.Global | ir.FreeVar) else None
-        if isinstance(space, ModuleType | type) and not from_library(space):
+        is_exp = space is math and node.attr == "exp"
+        if is_exp or (isinstance(space, ModuleType | type) and not from_library(space)):
             found = getattr(space, node.attr, ir.UNDEFINED)
             return self._resolve(state, ir.Global(node.attr, found, node.loc))
         return node
+
+
+@register_pass(mutates_CFG=False, analysis_only=False)
+class ReplaceIdioms(FunctionPass):
+    """Send the NumPy calls that Numba lacks to `idioms`."""
+
+    _name = "habitus_replace_idioms"
+
+    def __init__(self) -> None:
+        FunctionPass.__init__(self)
+
+    def run_pass(self, state: Any) -> bool:
+        """Rewrite the function's calls."""
+        function = state.func_ir
+        blocks = function.blocks.values()
+        lines = [line for block in blocks for line in block.find_insts(ir.Assign)]
+        made = {
+            line.target.name: line
+            for line in lines
+            if len(function._definitions[line.target.name]) == 1
+        }
+        for call in (line.value for line in lines if getattr(line.value, "op", None) == "call"):
+            callee = made.get(call.func.name)
+            if callee and getattr(callee.value, "op", None) == "getattr":
+                for line, value in self._replacements(call, callee, made):
+                    line.value = ir.Global(line.target.name, value, line.loc)
+                    function._definitions[line.target.name] = [line.value]
+        return True
+
+    def _replacements(self, call: Any, callee: Any, made: Any) -> Iterator[tuple[Any, Any]]:
+        """Fit a call's arguments to its new callee, and yield the lines to change, with values."""
+
+        def known(variable: Any) -> Any:
+            node = getattr(made.get(variable.name), "value", None)
+            return node.value if isinstance(node, ir.Const | ir.Global) else ir.UNDEFINED
+
+        name, owner, keywords = callee.value.attr, callee.value.value, dict(call.kws)
+        is_function = known(owner) is np
+        for argument in (*call.args, *keywords.values()) if is_function or name == "astype" else ():
+            if isinstance(kind := known(argument), type) and kind in idioms.DTYPES:
+                yield made[argument.name], idioms.DTYPES[kind]
+        if is_function and name == "clip" and len(call.args) == 3 and not keywords:
+            if all(known(bound) is not None for bound in call.args[1:]):
+                yield callee, Helper(idioms.clip)
+            return
+        arguments = list(call.args) if is_function else [owner, *call.args]
+        keepdims = known(keywords.pop("keepdims")) if "keepdims" in keywords else False
+        has_axis = "axis" in keywords or len(arguments) == 2
+        if (
+            name in idioms.REDUCTIONS
+            and (call.kws or (is_function and has_axis))
+            and len(arguments) <= 2
+            and keywords.keys() <= {"axis", "ddof"}
+            and (keepdims is False or (keepdims is True and has_axis))
+        ):
+            call.args, call.kws = arguments, list(keywords.items())
+            yield callee, Helper(idioms.reduction(name, has_axis, keepdims))
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)
@@ -138,7 +201,8 @@ class Pipeline(compiler.CompilerBase):
         """Return the one pipeline."""
         passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
         passes.add_pass_after(ResolveNames, untyped_passes.InlineClosureLikes)
-        passes.add_pass_after(DropClasses, ResolveNames)
+        passes.add_pass_after(ReplaceIdioms, ResolveNames)
+        passes.add_pass_after(DropClasses, ReplaceIdioms)
         passes.passes = [
             (CheckedLowering if step is typed_passes.NativeLowering else step, description)
             for step, description in passes.passes

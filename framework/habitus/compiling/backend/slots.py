@@ -1,17 +1,20 @@
-"""What `Slots.read` and `Slots.write` are in compiled code: a load and a store at an offset."""
+"""What slots and prefetches are in compiled code: loads, stores and hints at an offset."""
 
 from typing import Any
 
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numba.np import numpy_support
 
-from habitus.compiling.backend.objects import WORD, place
-from habitus.compiling.pool import SLOT_TYPES, Slots
+from habitus.compiling.backend.objects import BYTES, WORD, Rows, place, size
+from habitus.compiling.hints import prefetch, prefetch_row
+from habitus.compiling.pool import KINDS, SLOT_TYPES, Slots
 
 
 def _by_kind(context: Any, builder: Any, arguments: Any, emit: Any) -> None:
-    member, offset, code = arguments[:3]
+    member, where = arguments[:2]
+    offset, code = builder.udiv(where, WORD(KINDS)), builder.urem(where, WORD(KINDS))
     done = builder.append_basic_block()
     switch = builder.switch(code, done)
     for position, dtype in enumerate(SLOT_TYPES):
@@ -21,11 +24,12 @@ def _by_kind(context: Any, builder: Any, arguments: Any, emit: Any) -> None:
         data = builder.extract_value(member, 0)
         emit(kind, place(builder, data, offset, context.get_data_type(kind)))
         builder.branch(done)
+    switch.set_weights([1, 1000, *[1] * (len(SLOT_TYPES) - 1)])  # nearly all are floats
     builder.position_at_end(done)
 
 
 @intrinsic
-def _load(typing: Any, member: Any, offset: Any, code: Any) -> Any:
+def _load(typing: Any, member: Any, where: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         result = cgutils.alloca_once(builder, context.get_value_type(types.float64))
 
@@ -36,28 +40,52 @@ def _load(typing: Any, member: Any, offset: Any, code: Any) -> Any:
         _by_kind(context, builder, arguments, load)
         return builder.load(result)
 
-    return types.float64(member, types.int64, types.int64), emit
+    return types.float64(member, types.int64), emit
 
 
 @intrinsic
-def _store(typing: Any, member: Any, offset: Any, code: Any, value: Any) -> Any:
+def _store(typing: Any, member: Any, where: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def store(kind: Any, pointer: Any) -> None:
-            value = context.cast(builder, arguments[3], types.float64, kind)
+            value = context.cast(builder, arguments[2], types.float64, kind)
             context.pack_value(builder, kind, value, pointer)
 
         _by_kind(context, builder, arguments, store)
         return context.get_dummy_value()
 
-    return types.none(member, types.int64, types.int64, types.float64), emit
+    return types.none(member, types.int64, types.float64), emit
+
+
+@intrinsic
+def _fetch(typing: Any, owner: Any, amount: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        distance, small = arguments[1], ir.IntType(32)
+        if isinstance(owner, Rows):
+            distance = builder.mul(distance, size(builder, f"{owner.member.layouts[0]}"))
+        address = builder.gep(builder.extract_value(arguments[0], 0), [distance])
+        form = ir.FunctionType(ir.VoidType(), [BYTES, small, small, small])
+        hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
+        builder.call(hint, [address, small(0), small(3), small(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return types.none(owner, types.int64), emit
 
 
 def _read(self: Any, member: Any, slot: int) -> Any:
-    return _load(member, self.offset[slot], self.kind[slot])
+    return _load(member, self.place[slot])
 
 
 def _write(self: Any, member: Any, slot: int, value: float) -> None:
-    _store(member, self.offset[slot], self.kind[slot], value)
+    _store(member, self.place[slot], value)
 
 
-REPLACEMENTS: dict[Any, Any] = {Slots.read: _read, Slots.write: _write}
+def _prefetch(owner: Any, amount: int) -> None:
+    _fetch(owner, amount)
+
+
+REPLACEMENTS: dict[Any, Any] = {
+    Slots.read: _read,
+    Slots.write: _write,
+    prefetch: _prefetch,
+    prefetch_row: _prefetch,
+}

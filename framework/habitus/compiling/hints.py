@@ -1,0 +1,65 @@
+"""What compiled code can be told in advance. No hint changes a result."""
+
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+import numpy as np
+
+from habitus.compiling.layout import Shared
+from habitus.compiling.pool import Pool, Table
+
+MOST_ARRAYS = 48
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def rarely(function: F) -> F:
+    """Mark a method that few steps call, so that compiled code keeps it out of their way."""
+    vars(function)["is_rare"] = True
+    return function
+
+
+def is_rare(function: object) -> bool:
+    """Tell whether a function is marked with `rarely`."""
+    return getattr(function, "is_rare", False)
+
+
+def prefetch(owner: object, distance: int) -> None:
+    """Start bringing into the cache what lies this many bytes into an object's record."""
+
+
+def prefetch_row(table: Table, position: int) -> None:
+    """Start bringing a table's row into the cache."""
+
+
+def _arrays(dtype: np.dtype[Any], start: int = 0) -> Iterator[tuple[int, np.dtype[Any]]]:
+    """Yield the offset and type of every array in a record."""
+    for kind, offset, *_ in (dtype.fields or {}).values():
+        yield from [(start + offset, kind)] if kind.shape else _arrays(kind, start + offset)
+
+
+class Prefetcher(Shared):
+    """Fetches one row of each of a record's arrays that has about `length` rows.
+
+    A read from a large array otherwise waits on memory for as long as a whole step takes.
+    """
+
+    def __init__(self, length: int) -> None:
+        self.length = length
+        self.count = np.zeros(1, np.int64)
+        self.places = np.zeros((MOST_ARRAYS, 2), np.int64)
+
+    def locate(self, pool: Pool[Any]) -> None:
+        """Find the start of each such array in a pool's records, and the bytes in its rows."""
+        arrays = _arrays(pool.records.dtype) if pool.records is not None else ()
+        places = [
+            (offset, kind.itemsize // kind.shape[0])
+            for offset, kind in arrays
+            if self.length <= kind.shape[0] < 2 * self.length
+        ][:MOST_ARRAYS]
+        self.count[0] = len(places)
+        self.places[: len(places)] = np.reshape(places, (-1, 2))
+
+    def fetch(self, member: object, row: int) -> None:
+        """Start on this row of each."""
+        for array in range(self.count[0]):
+            prefetch(member, self.places[array, 0] + row * self.places[array, 1])
