@@ -10,7 +10,8 @@ from habitus.fitting.model import Free
 
 # Scores rows of positions. A position is each parameter's share of the way through its range.
 Score = Callable[[np.ndarray], np.ndarray]
-STEP, EDGE, SCREENED, FARTHEST = 1e-8, 1e-9, 8, 12.0
+STEP, EDGE, FARTHEST = 1e-8, 1e-9, 12.0
+FIRST_MOVE = 0.05  # of a range
 
 
 def values_at(free: Sequence[Free], positions: np.ndarray) -> np.ndarray:
@@ -25,40 +26,34 @@ def climb(
     """Climb from one start. A point and its neighbours along every axis are scored in one batch."""
     axes = np.vstack([np.zeros(len(start)), np.eye(len(start))])
 
-    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+    def loss(point: np.ndarray, scale: float) -> tuple[float, np.ndarray]:
         steps = np.where(point + STEP > high, -STEP, STEP)
         scores = score(point + axes * steps)
-        return -scores[0], (scores[0] - scores[1:]) / steps
+        return -scores[0] / scale, (scores[0] - scores[1:]) / steps / scale
 
+    # The first move is the gradient itself. Unscaled, it would throw every start into a corner.
+    scale = max(1.0, float(np.abs(loss(start, 1.0)[1]).max()) / (FIRST_MOVE * (high - low)))
     found = optimize.minimize(
-        loss, start, jac=True, method="L-BFGS-B", bounds=[(low, high)] * len(start)
+        loss,
+        start,
+        args=(scale,),
+        jac=True,
+        method="L-BFGS-B",
+        bounds=[(low, high)] * len(start),
+        options={"gtol": 1e-5 / scale, "ftol": 1e-7 / scale},
     )
-    return found.x, -float(found.fun)
+    return found.x, -float(found.fun) * scale
 
 
 def best_of(
     score: Score, free: Sequence[Free], starts: int, generator: np.random.Generator
 ) -> np.ndarray:
-    """Return the best position found from the defaults and from the best of random draws.
-
-    The search is over the square root of a position wherever a range starts at 0. Rates and
-    inverse temperatures matter most in their small values, where other optima often lie.
-    """
+    """Return the best position found from the defaults and from uniform draws."""
     if not free:
         return np.zeros(0)
-    power = np.array([2.0 if each.low == 0 else 1.0 for each in free])
-
-    def stretched(roots: np.ndarray) -> np.ndarray:
-        return score(roots**power)
-
-    draws = generator.random((starts - 1, SCREENED, len(free)))
-    draws[::2] **= power  # half the starts look closer still to 0
-    points = [
-        np.array([(each.start - each.low) / (each.high - each.low) for each in free]) ** (1 / power)
-    ]
-    points += [some[stretched(some).argmax()] for some in draws]
-    best = max((climb(stretched, point) for point in points), key=lambda found: found[1])[0]
-    return climb(score, best**power)[0]  # at 0 a square has no slope, so finish unstretched
+    usual = np.array([(each.start - each.low) / (each.high - each.low) for each in free])
+    points = [usual, *generator.random((starts - 1, len(free)))]
+    return max((climb(score, point) for point in points), key=lambda found: found[1])[0]
 
 
 def with_priors(score: Score, free: Sequence[Free]) -> Score:
