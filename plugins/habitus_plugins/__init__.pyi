@@ -66,3 +66,4 @@ from .valuers.sarsa import Sarsa as Sarsa
 from .valuers.state_td import StateTD as StateTD
 from .valuers.successor_representation import SuccessorRepresentation as SuccessorRepresentation
 from .valuers.tree_search import TreeSearch as TreeSearch
+from .valuers.trial_planner import TrialPlanner as TrialPlanner

@@ -11,8 +11,29 @@ from habitus.contract.messages import Event
 from habitus.contract.plugin import walk
 from habitus.engine.subject import STEPS, TRIALS
 
-EVENT, VALUE, WEIGHT = range(3)
 SHARE = 256  # events that each measure sees in turn: few enough to stay in the nearest cache
+
+
+class Sightings:
+    """The first `count` observations that one measure has made of one subject's events."""
+
+    def __init__(self) -> None:
+        self.position = np.zeros(SHARE, np.int64)
+        self.value = np.zeros(SHARE)
+        self.weight = np.zeros(SHARE)
+        self.count = 0
+
+    def take(self, measure: Measure, events: Pool[Event], start: int, end: int) -> None:
+        """Show a measure some events, and keep the observations that count."""
+        count = 0
+        for position in range(start, end):
+            event = events[position]
+            value = float(measure.observe(event))
+            counts = not math.isnan(value)  # all are written, to spare an unforeseeable branch
+            self.position[count], self.value[count] = position, value
+            self.weight[count] = float(measure.weight(event)) if counts else 1.0
+            count += int(counts)
+        self.count = count
 
 
 @dataclass(eq=False)
@@ -31,20 +52,19 @@ class Sums(Shared):
     bounds: np.ndarray
     totals: np.ndarray
 
-    def add(self, events: Pool[Event], seen: np.ndarray, count: int) -> None:
-        """Add those of one subject's observations that fall within the stretch."""
-        row = events[int(seen[0, EVENT])].row
+    def add(self, seen: Sightings, events: Pool[Event], row: int) -> None:
+        """Add those of a subject's observations that fall within the stretch."""
         start, end = self.bounds[row, 0], self.bounds[row, 1]
-        for number in range(count):
-            event = events[int(seen[number, EVENT])]
+        for number in range(seen.count):
+            event = events[seen.position[number]]
             if self.unit == STEPS:
                 position = float(event.step)
             else:
                 position = float(event.trial) if self.unit == TRIALS else event.time
             if start <= position < end:
                 column = 0 if position < self.width else int(position / self.width)
-                self.totals[row, column, 0] += seen[number, VALUE]
-                self.totals[row, column, 1] += seen[number, WEIGHT]
+                self.totals[row, column, 0] += seen.value[number]
+                self.totals[row, column, 1] += seen.weight[number]
 
 
 class Observer:
@@ -66,39 +86,22 @@ class Counter(Shared):
     observers: Pool[Observer]
     sums: Pool[Sums]
     first: np.ndarray
-    seen: np.ndarray = field(default_factory=lambda: np.zeros((SHARE, 3)))
+    seen: Sightings = field(default_factory=Sightings)
 
     def observe(self, count: float) -> int:
         """Show the first `count` events to every measure, a part of one phase at a time."""
-        start = 0
+        events, start = self.events, 0
         while start < count:
-            opening, end, limit = self.events[start], start + 1, min(int(count), start + SHARE)
-            while end < limit and self.follows(self.events[end], opening):
+            opening, end, limit = events[start], start + 1, min(int(count), start + SHARE)
+            while end < limit and events[end].row == opening.row and events[end].step > 0:
                 end += 1
             observer, phase = self.observers[opening.row], opening.phase
             if phase == 0 and opening.step == 0:
                 for plugin in observer.plugins:
                     plugin.reset()
             for number in range(len(observer.measures)):
-                kept = self.show(observer.measures[number], start, end)
-                if kept > 0:
-                    for index in range(self.first[phase, number], self.first[phase, number + 1]):
-                        self.sums[index].add(self.events, self.seen, kept)
+                self.seen.take(observer.measures[number], events, start, end)
+                for index in range(self.first[phase, number], self.first[phase, number + 1]):
+                    self.sums[index].add(self.seen, events, opening.row)
             start = end
         return 0
-
-    def follows(self, event: Event, opening: Event) -> bool:
-        """Tell whether two events are of the same subject and phase."""
-        return event.row == opening.row and event.phase == opening.phase
-
-    def show(self, measure: Measure, start: int, end: int) -> int:
-        """List a measure's observations of some events in `seen`, and return how many count."""
-        seen, kept = self.seen, 0
-        for position in range(start, end):
-            event = self.events[position]
-            value = float(measure.observe(event))
-            counts = not math.isnan(value)  # all are written, to spare an unforeseeable branch
-            seen[kept, EVENT], seen[kept, VALUE] = position, value
-            seen[kept, WEIGHT] = float(measure.weight(event)) if counts else 0.0
-            kept += int(counts)
-        return kept

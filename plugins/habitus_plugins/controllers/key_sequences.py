@@ -5,34 +5,9 @@ import math
 import networkx as nx
 import numpy as np
 
-from habitus import Choice, Controller, Phase, Planner, Space, Step, parameter, part
+from habitus import Choice, Controller, Phase, Space, Step, parameter, part
 from habitus_plugins.sources import DEZFOULI_2013
-from habitus_plugins.valuers.tree_search import TreeSearch
-
-
-class TrialSearch(TreeSearch):
-    """Search a known task to the end of a two-step trial, with a first guess at its reward."""
-
-    source = DEZFOULI_2013
-    depth = 2
-    discount = 1.0
-    knows_transitions = True
-    by_trial = True
-
-    starting_value: float = parameter(0.5, about="Of each action that ends a trial.")
-
-    def enter_phase(self, phase: Phase) -> None:
-        """Expect the starting value from last actions that have not been tried."""
-        super().enter_phase(phase)
-        model, known = self.model, phase.transitions
-        for position in range(known.count):
-            state, action = known.state[position], known.action[position]
-            if known.ends_trial[position] > 0 and model.visits[state, action] == 0:
-                link = model.link(state, action, model.terminal)
-                if link >= 0:
-                    model.plain[link] = self.starting_value
-                model.appraise(state, action)
-                self.tree.refresh(model, state, action)
+from habitus_plugins.valuers.trial_planner import TrialPlanner
 
 
 class KeySequences(Controller):
@@ -46,7 +21,9 @@ class KeySequences(Controller):
 
     source = DEZFOULI_2013
 
-    planner: Planner = part(TrialSearch(), about="Values single actions (V and U).")
+    planner: TrialPlanner = part(
+        TrialPlanner(starting_value=0.5), about="Values single actions (V and U)."
+    )
     sharpness: float = parameter(4.0, low=0.0, about="The inverse temperature (beta).")
     weight: float = parameter(0.5, low=0.0, high=1.0, about="Of single actions' values (w).")
     rate: float = parameter(0.3, low=0.0, high=1.0, about="Of sequences' values (eta2).")
@@ -99,19 +76,10 @@ class KeySequences(Controller):
         else:
             self.weigh_second(choice)
 
-    def can_follow(self, state: int, first: int, second: int) -> bool:
-        """Tell whether any state that the first key leads to offers the second."""
-        position = 0
-        while True:
-            successor = self.planner.successor(state, first, position)[0]
-            if successor < 0 or self.planner.offers(successor, second):
-                return successor >= 0
-            position += 1
-
     def sequence_score(self, choice: Choice, first: int, second: int) -> float:
         """Return beta (1 - w) W, plus k2 for a repeat."""
         state = choice.state
-        if not self.can_follow(state, first, second):
+        if not self.planner.can_follow(state, first, second):
             return -math.inf
         value = self.plain[state, first, second]
         for outcome in range(len(choice.utilities)):

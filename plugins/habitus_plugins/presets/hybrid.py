@@ -7,7 +7,7 @@ from habitus_plugins.choice_rules.softmax import Softmax
 from habitus_plugins.controllers.flat import Flat
 from habitus_plugins.sources import DAW_2011
 from habitus_plugins.valuers.sarsa import Sarsa
-from habitus_plugins.valuers.tree_search import TreeSearch
+from habitus_plugins.valuers.trial_planner import TrialPlanner
 
 SHARE = {"distribution": "beta", "a": 1.1, "b": 1.1}
 SLOPE = {"distribution": "gamma", "shape": 1.2, "scale": 5.0}
@@ -25,7 +25,7 @@ class Hybrid(Flat):
     is_preset = True
     source = DAW_2011
 
-    planner = TreeSearch(depth=2, rate=0.42, discount=1.0, knows_transitions=True, by_trial=True)
+    planner = TrialPlanner(rate=0.42)
     habit = Sarsa(rate={"stages": [0.54, 0.42]}, discount=1.0, trace_decay=0.57, by_trial=True)
     arbiter = FixedMix(weight=0.39)
     choice = Perseveration(rule=Softmax(beta={"stages": [5.19, 3.69]}), bonus={"stages": [0.11, 0]})

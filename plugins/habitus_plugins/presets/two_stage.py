@@ -7,10 +7,11 @@ from habitus_plugins.arbiters.fixed_mix import FixedMix
 from habitus_plugins.choice_rules.perseveration import Perseveration
 from habitus_plugins.choice_rules.softmax import Softmax
 from habitus_plugins.controllers.flat import Flat
-from habitus_plugins.controllers.key_sequences import KeySequences, TrialSearch
+from habitus_plugins.controllers.key_sequences import KeySequences
 from habitus_plugins.presets.hybrid import BONUS, SHARE, SLOPE
 from habitus_plugins.sources import DEZFOULI_2013
 from habitus_plugins.valuers.q_learning import QLearning
+from habitus_plugins.valuers.trial_planner import TrialPlanner
 
 FRACTION: dict[str, Any] = {"low": 0.0, "high": 1.0, "prior": SHARE}
 BETA: dict[str, Any] = {"low": 0.0, "high": 20.0, "prior": SLOPE}
@@ -27,7 +28,7 @@ class Dezfouli2013(KeySequences):
     is_preset = True
     source = DEZFOULI_2013
 
-    planner = TrialSearch(rate=0.89)
+    planner = TrialPlanner(rate=0.89, starting_value=0.5)
     sharpness = 5.8
     weight = 0.46
     rate = 0.29
@@ -52,7 +53,7 @@ class Dezfouli2013Flat(Flat):
     is_preset = True
     source = DEZFOULI_2013
 
-    planner = TrialSearch(rate=0.84)
+    planner = TrialPlanner(rate=0.84, starting_value=0.5)
     habit = QLearning(rate=0.84, discount=1.0, trace_decay=0.93, starting_value=0.5, by_trial=True)
     arbiter = FixedMix(weight=0.59)
     choice = Perseveration(rule=Softmax(beta=2.33), bonus={"stages": [0.94, 0]}, outside=True)

@@ -6,11 +6,12 @@ import re
 from types import FunctionType
 from typing import Any
 
-from numba.core import codegen, compiler, config, imputils, registry, types, typing
+from numba.core import codegen, compiler, config, cpu_options, imputils, registry, types, typing
 from numba.core.typing import templates
 from numba.extending import models, register_model
 
 from habitus.compiling.backend import objects
+from habitus.compiling.backend.exponential import exp
 from habitus.compiling.backend.indexing import IndexingLower
 from habitus.compiling.backend.objects import Struct, refusal
 from habitus.compiling.backend.pipeline import Helper, Pipeline, without_super
@@ -56,6 +57,7 @@ def compile_function(function: Any, arguments: tuple[Any, ...], returns: Any = N
         flags.nrt = flags.boundscheck = flags.no_compile = True
         flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
         flags.forceinline = len(function.__code__.co_code) < SHORT and not is_rare(function)
+        flags.fastmath = cpu_options.FastMathOptions({"contract"} if function is exp else False)
         flags.debuginfo = bool(config.DEBUGINFO_DEFAULT)
         library = Unoptimised(CPU.target_context.codegen(), function.__name__)
         _under_way.add(key)

@@ -2,6 +2,7 @@
 
 Nearly every decision waits for an exponential. The C library's takes a call, and a test for 0
 that a softmax makes unforeseeable. This one is inlined, and within two units in the last place.
+It alone may fuse multiplications with additions.
 """
 
 import math
