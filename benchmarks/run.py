@@ -69,20 +69,13 @@ def likelihood(_):
 def sweeps(_):
     """Many small points against one large one, and a billion steps on disk."""
     hybrid = {"scenario": "two_step", "architectures": ["hybrid"]}
-    over = {
-        "architectures.hybrid.w": {"low": 0, "high": 1},
-        "architectures.hybrid.lam": {"low": 0, "high": 1},
-    }
 
     def whole(subjects, **changes):
         return rate_of(lambda: habitus.run(**hybrid, subjects=subjects, set=changes).run["steps"])
 
-    compare(
-        "10,000 points of 10 / 1 of 100,000",
-        whole(10, sweep=over | {"sobol": 10_000}),
-        whole(100_000),
-        rounds=2,
-    )
+    for path in ("architectures.hybrid.w", "tasks.two_step.drift", "tasks.two_step.common"):
+        swept = whole(10, sweep={path: {"low": 0.05, "high": 0.95}, "sobol": 10_000})
+        compare(f"10,000 values of {path}, 10 subjects each / 1 of 100,000", swept, whole(100_000))
     points = "sweep={sobol: 1024, architectures.habit.beta: {low: 3, high: 6}}"
     with tempfile.TemporaryDirectory() as folder:
         arguments = ("run", "habit_map", "--no-report", "--out")

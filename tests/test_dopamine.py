@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import habitus
-from helpers import in_python
+from helpers import both_ways, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("dopamine")
 
@@ -83,6 +83,15 @@ def test_what_is_seen_gives_nothing_away():
     assert {nodes[state]["seen_as"] for state in ("A+", "A-", "A-?", "B>A+")} == {"A.2"}
     assert {nodes[state]["seen_as"] for state in ("before A", "before B", "none+")} == {"ITI"}
     assert nodes["XA"]["seen_as"] == "AX"
+
+
+def test_shuffled_trials_keep_their_counts_in_every_block():
+    design = {"use": "conditioning", "trials": "2A+, A-, 3B-", "order": "shuffled"}
+    events = both_ways(scenario(task=design, phases={"only": {"trials": 60}})).events
+    kinds = events["state"][events["state"].isin(["A+", "A-", "B+", "B-"])]
+    blocks = kinds.to_numpy().reshape(30, 6).tolist()
+    assert all(sorted(block) == ["A+", "A+", "A-", "B-", "B-", "B-"] for block in blocks)
+    assert len(set(map(tuple, blocks))) > 15  # of 60 orders; 30 draws give 24 on average
 
 
 def test_listed_trials_cycle_in_order():

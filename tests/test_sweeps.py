@@ -18,6 +18,7 @@ import habitus
 from habitus import InputError
 from habitus.batch.harvest import Parts
 from habitus.results import folder
+from habitus.scenario.sweep import variants
 from helpers import Coin, assert_same, in_python, scenario
 from test_contract import PLUGIN
 
@@ -55,6 +56,27 @@ def test_each_point_equals_its_own_run(block_size):
         assert list(result.replay(point=point, subject=4)["action"]) == list(
             alone.replay(subject=4)["action"]
         )
+
+
+@pytest.mark.parametrize("engine", ["compiled", "python"])
+def test_points_that_give_a_task_one_shape_are_one_batch_and_equal_their_own_runs(engine):
+    given = scenario("hybrid", "two_step", measures={"earned": "reward_rate"})
+    over = {"tasks.task.common": [0.6, 0.9, 1], "tasks.task.drift": [0, 0.3]}
+    swept = habitus.Scenario(given, sweep=over)
+    batches = [batch for _, batch in variants(swept, swept.points)]
+    assert [list(batch.numbers) for batch in batches] == [[0, 1, 2, 3], [4, 5]]  # 1 loses edges
+    assert len(batches[0].tasks["task"].numbers.p) == 2  # the graph does not read `drift`
+    events = habitus.run(swept, events="all", engine=engine).events
+    for point, values in enumerate(swept.points.to_dict("records")):
+        alone = habitus.run(given, set=values, engine=engine).events
+        own = events[events["point"] == point].reset_index(drop=True)
+        pd.testing.assert_frame_equal(own[alone.columns], alone, check_exact=True)
+
+
+def test_a_point_whose_task_is_wrong_is_refused():
+    over = {"tasks.task.low": [0.1, 0.6], "tasks.task.high": [0.5, 0.9]}
+    with pytest.raises(InputError, match="must be above low"):
+        habitus.sweep(scenario("hybrid", "two_step"), over)
 
 
 def test_shares_influence_and_maps(tmp_path):

@@ -10,7 +10,8 @@ import numpy as np
 from habitus.batch.crew import Shop
 from habitus.batch.harvest import Harvest
 from habitus.contract.plugin import by_path
-from habitus.engine.cohort import Cohort, Group, signals_of
+from habitus.engine.cohort import Cohort, signals_of
+from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.engine.scheduler import Experiment
@@ -156,7 +157,7 @@ class Workshop(Shop[tuple[int, range], list[Harvest]]):
 
     def _add(self, scenario: Scenario, points: Points | None, mode: Mode, logged: float) -> None:
         groups, vocabulary = (
-            [Group(scenario, name) for name in scenario.groups],
+            [Group(scenario, name, points) for name in scenario.groups],
             Vocabulary(scenario),
         )
         is_first = points is None or points.numbers[0] == 0

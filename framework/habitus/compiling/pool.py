@@ -118,10 +118,11 @@ class Row:
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> Any: ...
+        def __setattr__(self, name: str, value: Any) -> None: ...
 
 
 class Table(Repeated):
-    """Read-only rows, given as columns. Compiled code finds all of a row in one place."""
+    """Rows, given as columns. Compiled code finds all of a row in one place."""
 
     def __init__(self, **columns: np.ndarray) -> None:
         self.columns = columns

@@ -156,6 +156,10 @@ class Task(Plugin):
         """Optional: see every move, and return the position in `cases` of the one that holds."""
         return 0
 
+    def is_dynamic(self) -> bool:
+        """Optional, in Python: return False if these settings have no use for `condition`."""
+        return type(self).condition is not Task.condition
+
 
 class Measure(Plugin):
     """Turns events into numbers. Its value is the sum of observations over the sum of weights."""

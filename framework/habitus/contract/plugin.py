@@ -85,6 +85,10 @@ class Parameter(Declaration):
         single = not self.names and typing.get_origin(self.annotation) not in (list, tuple, dict)
         return next((kind for kind in (float, int, bool) if single and kind in self.options), None)
 
+    def is_data(self, value: Any) -> bool:
+        """Tell whether another number can take this value's place in the same compiled code."""
+        return bool(self.number_type and not self.sizes and value is not None)
+
     def check(self, value: Any) -> Any:
         """Convert a value to the declared type, and hold it to the bounds."""
         if self.number_type and isinstance(value, Mapping | Distribution | ByStage):

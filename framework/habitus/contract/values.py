@@ -1,6 +1,7 @@
 """Check values from files and from Python, and describe those that vary."""
 
 from collections.abc import Mapping
+from functools import cache
 from types import SimpleNamespace
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -11,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from habitus.errors import InputError, unknown
 
 T = TypeVar("T")
+MAPPING = (dict, Mapping)  # the first is far quicker to test for, and there may be millions
 STRICT = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, defer_build=True)
 
 
@@ -25,6 +27,11 @@ def whole(value: Any) -> Any:
 Whole = Annotated[int, BeforeValidator(whole), Field(lt=2**53)]
 
 
+@cache
+def _keys(cls: type[BaseModel]) -> dict[str, None]:
+    return {field.alias or name: None for name, field in cls.__pydantic_fields__.items()}
+
+
 class Section(BaseModel):
     """A mapping with known keys."""
 
@@ -33,11 +40,10 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, given: Any) -> Any:
-        if isinstance(given, Mapping):
-            known = [field.alias or name for name, field in cls.__pydantic_fields__.items()]
-            for key in given:
-                if key not in known:
-                    raise InputError(unknown("key", key, known), [key])
+        known = _keys(cls)
+        if isinstance(given, MAPPING) and not given.keys() <= known.keys():
+            key = next(key for key in given if key not in known)
+            raise InputError(unknown("key", key, known), [key])
         return given
 
     def __repr__(self) -> str:

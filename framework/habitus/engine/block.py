@@ -83,6 +83,7 @@ class Block(Shared):
                 leg = self.legs[subject.leg]
                 if count == len(self.events) or cursor[STAMPED] > CROWDED:
                     return count
+                leg.editions.show(row, leg.nodes, leg.edges)
                 if not subject.entered:
                     self.enter(subject, row)
                 if not subject.is_informed:

@@ -7,7 +7,8 @@ from typing import Any
 import mesa
 
 from habitus.contract.kinds import Controller
-from habitus.engine.cohort import Cohort, Group
+from habitus.engine.cohort import Cohort
+from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.errors import InputError

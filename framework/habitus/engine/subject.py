@@ -12,6 +12,7 @@ from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
 from habitus.contract.plugin import walk
 from habitus.contract.stream import Stream
+from habitus.engine.editions import ONE_EDITION, Editions
 from habitus.errors import RunError
 
 STEPS, TRIALS, SECONDS, REWARDS = range(4)
@@ -50,6 +51,7 @@ class Leg(Shared):
         stimulation: By edge: what is added to errors, their scale, their floor, and whether they
             keep their sign. Empty if the phase has none.
         yoke: The outcomes that come in their place.
+        editions: The task's numbers, if a sweep makes them differ between subjects.
     """
 
     phase: Phase
@@ -63,6 +65,7 @@ class Leg(Shared):
     extinction: bool
     stimulation: np.ndarray
     yoke: Yoke = NOT_YOKED
+    editions: Editions = ONE_EDITION
 
 
 class Subject:

@@ -115,8 +115,8 @@ class Variation:
         kinds = [self.declared[path][0].number_type or float for path in self.paths]
         return {path: kind(v) for path, kind, v in zip(self.paths, kinds, own[:, 0], strict=True)}
 
-    def settings(self, values: np.ndarray) -> Settings:
-        """Return what the engine writes into subjects as they go."""
+    def settings(self, values: np.ndarray, others: Mapping[KeyPath, np.ndarray]) -> Settings:
+        """Return what the engine writes into subjects as they go, and `others` at their birth."""
         for slot, path in enumerate(self.paths):
             touched = [any(target.path == path for target, _ in phase) for phase in self.changes]
             for phase in range(1, len(touched)):
@@ -124,7 +124,10 @@ class Variation:
                 if not (touched[phase] or touched[phase - 1] or path in self.staged):
                     values[:, phase, slot] = np.nan
         staged = [slot for slot, path in enumerate(self.paths) if path in self.staged]
-        paths = [("controller", *path) for path in self.paths]
+        paths = [*(("controller", *path) for path in self.paths), *others]
+        values = np.pad(values, ((0, 0), (0, 0), (0, len(others)), (0, 0)), constant_values=np.nan)
+        for slot, own in enumerate(others.values(), len(self.paths)):
+            values[:, 0, slot, 0] = own
         return Settings(
             Slots(paths),
             values,

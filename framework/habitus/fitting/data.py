@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from habitus.engine.cohort import Group
+from habitus.engine.group import Group
 from habitus.errors import InputError, unknown
 from habitus.fitting.formats import Recorded
 from habitus.inputs import MISSING, Sheet

@@ -12,7 +12,8 @@ from scipy import special
 from habitus.batch.crew import Crew
 from habitus.contract.kinds import Controller
 from habitus.engine.assembly import usual_signals
-from habitus.engine.cohort import Cohort, Group
+from habitus.engine.cohort import Cohort
+from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.errors import InputError, at_least, notes, unknown
 from habitus.fitting import data as checking

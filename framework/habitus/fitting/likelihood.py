@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError, Table
-from habitus.engine.cohort import Cohort, Group
+from habitus.engine.cohort import Cohort
+from habitus.engine.group import Group
 from habitus.engine.loops import Loop, Mode
 from habitus.engine.population import seed_streams
 from habitus.errors import InputError, RunError, dotted, users_line
@@ -80,7 +81,7 @@ class Likelihood:
             self._newborn = self._bytes[0].copy()
             self._values[:] = marks = _MARK * np.arange(1, values.shape[1] + 1)
             table = cohort.variation.settings(
-                cohort.variation.table(*np.zeros((2, 1), int))[1]
+                cohort.variation.table(*np.zeros((2, 1), int))[1], {}
             ).values
             self._places, self._columns = np.nonzero(table.reshape(-1, 1) == marks)
             self._table = self._scorer.block.settings.values.reshape(BATCH, -1)

@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from habitus.contract.messages import Event
-from habitus.engine.cohort import Cohort, Group
+from habitus.engine.cohort import Cohort
+from habitus.engine.group import Group
 from habitus.engine.loops import Mode
 from habitus.fitting.data import Session
 from habitus.fitting.model import Free

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from habitus.engine.cohort import Cohort, Group
+from habitus.engine.cohort import Cohort
+from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
 from habitus.engine.subject import Leg, Subject

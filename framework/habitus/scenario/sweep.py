@@ -12,12 +12,12 @@ import pandas as pd
 from pydantic import Field
 
 from habitus.contract import trees
-from habitus.contract.plugin import Parameter
 from habitus.contract.values import Section, checked
 from habitus.documents import typed
 from habitus.errors import InputError
 from habitus.inputs import headings_of, read_sheet
 from habitus.scenario.schema import STOPS, Count
+from habitus.scenario.task_sweep import SweptTask, TaskSweep, can_be_data
 
 if TYPE_CHECKING:
     from habitus.scenario.scenario import Scenario
@@ -61,12 +61,14 @@ class Points:
         numbers: Their rows in the table of points.
         parameters: By architecture and path within it, each point's value.
         lengths: By phase, each point's length.
+        tasks: By name, the tasks whose numbers differ.
         own_luck: Whether each point has new subjects, not the same ones with the same luck.
     """
 
     numbers: np.ndarray
     parameters: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
     lengths: dict[str, np.ndarray] = field(default_factory=dict)
+    tasks: dict[str, SweptTask] = field(default_factory=dict)
     own_luck: bool = False
 
 
@@ -165,8 +167,18 @@ def _is_whole(scenario: "Scenario", path: str) -> bool:
     return path.startswith("phases.") and path.rpartition(".")[2] in set(STOPS) - {"seconds"}
 
 
-def _is_data(declaration: Parameter, value: Any) -> bool:
-    return bool(declaration.number_type and not declaration.sizes and value is not None)
+def _task_sweeps(
+    scenario: "Scenario", points: pd.DataFrame, numeric: list[str]
+) -> Iterator[tuple[str, TaskSweep]]:
+    """Yield the tasks of which only numbers are swept."""
+    for name in scenario.tasks:
+        paths = [path for path in points.columns if f"{path}.".startswith(f"tasks.{name}.")]
+        keys = [path.removeprefix(f"tasks.{name}.") for path in paths]
+        owners = sum(
+            f"{name}.".startswith(f"{n}.") or n.startswith(f"{name}.") for n in scenario.tasks
+        )
+        if paths and owners == 1 and {*paths} <= {*numeric} and can_be_data(scenario, name, keys):
+            yield name, TaskSweep(scenario, name, points[paths])
 
 
 def variants(scenario: "Scenario", points: pd.DataFrame) -> Iterator[tuple["Scenario", Points]]:
@@ -187,18 +199,22 @@ def variants(scenario: "Scenario", points: pd.DataFrame) -> Iterator[tuple["Scen
         or (
             (found := _parameter(scenario, path))
             and found[0]
-            and all(_is_data(t.declaration, t.value) for t in found[2])
+            and all(t.declaration.is_data(t.value) for t in found[2])
             and not any(path.startswith(f"{other}.") for other in swapped)
         )
     ]
-    others = [path for path in points.columns if path not in batched]
-    keys = [repr(row) for row in points[others].to_numpy().tolist()]
+    tasks = dict(_task_sweeps(scenario, points, numeric))
+    shaping = [f"tasks.{name}.{key}" for name, task in tasks.items() for key in task.columns]
+    others = [path for path in points.columns if path not in batched + shaping]
+    rest = points[others].assign(**{f" {name}": task.shape for name, task in tasks.items()})
+    keys = [repr(row) for row in rest.to_numpy().tolist()]
     for numbers in pd.Series(keys).groupby(keys, sort=False).indices.values():
         rows = points.iloc[numbers]
-        fixed = {path: rows[path].tolist()[0] for path in sorted(others, key=len)}
+        fixed = {path: rows[path].tolist()[0] for path in sorted(others + shaping, key=len)}
         for end in ("max", "min") if batched else ("min",):  # what holds at both ends holds between
             made = scenario.at_point(fixed | {path: rows[path].agg(end).item() for path in batched})
         batch = Points(np.asarray(numbers), own_luck=design.own_luck)
+        batch.tasks.update({name: task.at(batch.numbers) for name, task in tasks.items()})
         for path in batched:
             values = rows[path].to_numpy(float)
             if _is_whole(scenario, path) and (values % 1).any():

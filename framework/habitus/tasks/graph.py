@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import networkx as nx
+import numpy as np
 from numpy.typing import ArrayLike
 
 from habitus.contract import trees
@@ -17,6 +18,20 @@ from habitus.errors import HabitusError, InputError, needs_extra, unknown, users
 from habitus.tasks import importing
 from habitus.tasks.files import read_file
 from habitus.tasks.spec import TaskSpec
+
+
+class Numbers(NamedTuple):
+    """What may differ between tasks of one shape, in the order written. The last axis is that.
+
+    Attributes:
+        dwell: By state.
+        p: By transition.
+        amounts: Each outcome of each transition, one after another.
+    """
+
+    dwell: np.ndarray
+    p: np.ndarray
+    amounts: np.ndarray
 
 
 @dataclass(eq=False)
@@ -34,7 +49,7 @@ class TaskGraph:
     @property
     def is_dynamic(self) -> bool:
         """Whether a plugin takes part in every step."""
-        return self.plugin is not None and type(self.plugin).condition is not Task.condition
+        return self.plugin is not None and self.plugin.is_dynamic()
 
     @cached_property
     def states(self) -> list[str]:
@@ -54,6 +69,26 @@ class TaskGraph:
         nx.freeze(graph)
         return graph
 
+    def numbers(self) -> Numbers:
+        """Return the dwell times, probabilities and amounts."""
+        edges = self.spec.transitions
+        return Numbers(
+            np.array([self.spec.dwell_of(name) for name in self.states], float),
+            np.array([edge.p for edge in edges], float),
+            np.array([amount for edge in edges for amount in edge.delivered.values()], float),
+        )
+
+    def shape(self) -> tuple[object, ...]:
+        """Return all else that a run depends on, with which of those numbers are 0."""
+        spec = self.spec
+        states = ((*each.cues, each.seen_as, each.stage) for each in map(spec.state, self.states))
+        ways = ((e.source, e.action, e.to, e.when, e.p > 0) for e in spec.transitions)
+        effects = (
+            (e.ends_trial, e.learning, *e.outcome, *map(bool, e.delivered.values()))
+            for e in spec.transitions
+        )
+        return spec.start, spec.episodic, self.is_dynamic, *states, *ways, *effects
+
     def plain(self, folder: Path | None = None) -> dict[str, Any]:
         """Return the task as a scenario file would hold it."""
         return trees.plain(self.plugin, folder) if self.plugin else self.spec.plain()
@@ -71,7 +106,11 @@ def build_task(given: Any, folder: Path = Path()) -> TaskGraph:
         return _check_cases(TaskGraph(importing.from_networkx(given)))
     if isinstance(given, Mapping) and "use" not in given:
         return _check_cases(TaskGraph(_spec(dict(given), folder)))
-    plugin = trees.build(given, Task, folder)
+    return task_of_plugin(trees.build(given, Task, folder))
+
+
+def task_of_plugin(plugin: Task) -> TaskGraph:
+    """Check the graph of a plugin whose settings have been checked."""
     try:
         graph = plugin.graph()
     except HabitusError:

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from habitus.contract.values import Section, Whole
+from habitus.contract.values import MAPPING, Section, Whole
 from habitus.errors import InputError, unknown
 
 MOST_STATES = 1_000_000
@@ -21,7 +21,9 @@ Names = Annotated[
 
 
 def _amounts(given: Any) -> Any:
-    if given is None or isinstance(given, Mapping):
+    if isinstance(given, str):
+        return {given: 1.0}
+    if given is None or isinstance(given, MAPPING):
         return given or {}
     return dict.fromkeys(given if isinstance(given, list | tuple) else [given], 1.0)
 

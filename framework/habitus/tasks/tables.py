@@ -1,6 +1,6 @@
 """Number one group's states, actions and cues, and lower its tasks to flat arrays."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -9,7 +9,7 @@ import numpy as np
 
 from habitus.compiling import Table
 from habitus.contract.messages import ANY, Space, Transitions
-from habitus.tasks.graph import TaskGraph
+from habitus.tasks.graph import Numbers, TaskGraph
 from habitus.tasks.spec import TransitionSpec
 
 
@@ -73,13 +73,11 @@ class TaskTables:
         spec, states, actions = task.spec, true.names["state"], true.names["action"]
         self.episodic = spec.episodic
         self.seen = np.zeros(true.states, np.int64)
-        self.dwell = np.zeros(true.states)
         self.stage = np.zeros(true.states, np.int64)
         self.cues = np.zeros((true.states, true.cues), bool)
         for name in task.states:
             state = states[name]
             self.seen[state] = seen.names["state"][_seen(task, name)]
-            self.dwell[state] = spec.dwell_of(name)
             self.stage[state] = spec.state(name).stage - 1
             for cue in spec.state(name).cues:
                 self.cues[state, true.names["cue"][cue]] = True
@@ -87,10 +85,12 @@ class TaskTables:
         def case_of(edge: TransitionSpec) -> int:
             return task.plugin.cases.index(edge.when) if task.plugin and edge.when else ANY
 
-        edges = sorted(
-            (edge for edge in spec.transitions if edge.p > 0),
-            key=lambda edge: (states[edge.source], actions[edge.action], case_of(edge)),
-        )
+        def place(position: int) -> tuple[int, int, int]:
+            edge = spec.transitions[position]
+            return states[edge.source], actions[edge.action], case_of(edge)
+
+        self._written = sorted((n for n, e in enumerate(spec.transitions) if e.p > 0), key=place)
+        edges = [spec.transitions[position] for position in self._written]
         rows = [states[edge.source] * true.actions + actions[edge.action] for edge in edges]
         counts = np.bincount(rows, minlength=true.states * true.actions)
         self.specs = dict(enumerate(edges))
@@ -101,18 +101,32 @@ class TaskTables:
         self.target = np.array([states[edge.to] for edge in edges])
         self.ends_trial = np.array([edge.ends_trial for edge in edges])
         self.learning = np.array([edge.learning for edge in edges])
-        self.amounts = np.zeros((len(edges), true.outcomes))
-        totals: dict[tuple[int, str | None], float] = defaultdict(float)
-        running = []
-        for position, (row, edge) in enumerate(zip(rows, edges, strict=True)):
-            totals[row, edge.when] += edge.p
-            running.append(totals[row, edge.when])
-            for name, amount in edge.delivered.items():
-                self.amounts[position, true.names["outcome"][name]] = amount
-        sums = np.array([totals[row, edge.when] for row, edge in zip(rows, edges, strict=True)])
-        self.p = np.array([edge.p for edge in edges]) / sums
-        self.threshold = running / sums  # the last edge of each case has exactly 1
+        self._states = [states[name] for name in task.states]
+        self._shape = len(spec.transitions), true.outcomes
+        self._deliveries = [
+            position * true.outcomes + true.names["outcome"][name]
+            for position, edge in enumerate(spec.transitions)
+            for name in edge.outcome
+        ]
+        self.dwell, self.p, self.threshold, self.amounts = self.lower(task.numbers())
         self.is_chancy = np.bincount(rows, self.p < 1, len(counts)) > 0
+
+    def lower(self, numbers: Numbers) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+        """Return `dwell`, `p`, `threshold` and `amounts` for tasks of this shape."""
+        tasks = numbers.p.shape[:-1]
+        dwell, amounts = np.zeros((*tasks, len(self.seen))), np.zeros((*tasks, *self._shape))
+        dwell[..., self._states] = numbers.dwell
+        amounts.reshape(*tasks, -1)[..., self._deliveries] = numbers.amounts
+        p = numbers.p[..., self._written]
+        is_first = (np.diff(self.rows, prepend=-1) != 0) | (np.diff(self.case, prepend=0) != 0)
+        running, later = p.copy(), np.flatnonzero(is_first) + 1
+        is_last = np.append(is_first[1:], True)
+        while len(later := later[~is_last[later - 1]]):  # all cases at once, edge after edge
+            running[..., later] += running[..., later - 1]
+            later += 1
+        sums = running[..., is_last][..., is_first.cumsum() - 1]
+        lowered = dwell, p / sums, running / sums, amounts[..., self._written, :]
+        return tuple(map(np.ascontiguousarray, lowered))  # type: ignore[return-value]
 
     @cached_property
     def nodes(self) -> Table:
@@ -141,21 +155,31 @@ class TaskTables:
             learning=self.learning,
         )
 
-    def transitions(self) -> Transitions:
-        """Return the transitions between states as they are seen.
-
-        The cases of a dynamic task count equally, and so do states that look alike.
-        """
-        actions = self.available.shape[1]
-        state, action = np.divmod(self.rows, actions)
+    @cached_property
+    def _as_seen(self) -> tuple[np.ndarray, np.ndarray]:
+        """The distinct states, actions, next states and terminal flags, and which each edge is."""
+        state, action = np.divmod(self.rows, self.available.shape[1])
         terminal = self.ends_trial & self.episodic
         columns = np.stack([self.seen[state], action, self.seen[self.target], terminal])
         distinct, which = np.unique(columns, axis=1, return_inverse=True)
-        weight, row = np.bincount(which.ravel(), self.p), distinct[0] * actions + distinct[1]
-        probability = frozen(weight / np.bincount(row, weight)[row])
+        return distinct, which.ravel()
+
+    def told(self, p: np.ndarray) -> np.ndarray:
+        """Return the `probability` and `ends_trial` of `transitions`, given each edge's chance.
+
+        The cases of a dynamic task count equally, and so do states that look alike.
+        """
+        distinct, which = self._as_seen
+        weight, row = np.bincount(which, p), distinct[0] * self.available.shape[1] + distinct[1]
+        ends = np.bincount(which, p * self.ends_trial) / weight
+        return np.array([weight / np.bincount(row, weight)[row], ends])
+
+    def transitions(self, told: np.ndarray) -> Transitions:
+        """Return the transitions between states as they are seen, with a view of `told`."""
+        distinct, view = self._as_seen[0], told.view()
+        view.flags.writeable = False
         state, action, target = (frozen(column, np.int64) for column in distinct[:3])
-        ends = frozen(np.bincount(which.ravel(), self.p * self.ends_trial) / weight)
-        return Transitions(state, action, target, probability, frozen(distinct[3], bool), ends)
+        return Transitions(state, action, target, view[0], frozen(distinct[3], bool), view[1])
 
 
 NO_TRANSITIONS = Transitions(*(frozen([], kind) for kind in (int, int, int, float, bool, float)))

@@ -5,8 +5,9 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import networkx as nx
+import numpy as np
 
-from habitus import InputError, Task, parameter
+from habitus import InputError, Move, Space, Task, parameter
 from habitus_plugins.sources import HUYS_2014
 from habitus_plugins.tasks.notation import Trial, cues_of, read_trials
 
@@ -23,6 +24,9 @@ class Moment(NamedTuple):
     learning: bool = True
     outcome: str | None = None
     amount: float = 1.0
+
+
+Flow = dict[tuple[Moment, str], Any]  # the weight of each step out of a state, and where it leads
 
 
 def later(name: str, steps: int) -> str:
@@ -55,8 +59,9 @@ class Conditioning(Task):
     source = HUYS_2014
 
     trials: Any = parameter("A+", about="The design: a text, or a list of texts and mappings.")
-    order: Literal["random", "listed"] = parameter(
-        "random", about="Draw each trial afresh, in proportion to the counts, or cycle as listed."
+    order: Literal["random", "shuffled", "listed"] = parameter(
+        "random",
+        about="Draw each trial by the counts, deal them in shuffled blocks, or cycle as listed.",
     )
     p: float = parameter(1.0, low=0.0, high=1.0, about="The chance that a `+` trial is rewarded.")
     outcome: str = parameter("food", about="What a rewarded trial delivers.")
@@ -75,7 +80,7 @@ class Conditioning(Task):
         """Require a design that can be read, and is not too long to lay out."""
         design = self.design()
         gaps = {(trial.cues.partition(">")[0], trial.gap) for trial in design if ">" in trial.cues}
-        if self.order == "random" and len(gaps) > len(dict(gaps)):
+        if self.order != "listed" and len(gaps) > len(dict(gaps)):
             raise InputError("serial trials that begin alike need the same gap", ["trials"])
         steps = sum(
             (trial.count if self.order == "listed" else 1)
@@ -118,10 +123,14 @@ class Conditioning(Task):
         if is_listed:
             design = [trial for trial in design for _ in range(trial.count)]
         rests = [f"{REST}#{n + 1}" if n and is_listed else REST for n in range(len(design))]
+        ends = set(rests)
         graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=REST, episodic=True)
-        flows: dict[str, dict[tuple[Moment, str], float]] = defaultdict(lambda: defaultdict(float))
+        flows: dict[str, dict[str | None, Flow]] = defaultdict(lambda: defaultdict(Counter))
         begun: Counter[str] = Counter()
-        for trial, rest, next_rest in zip(design, rests, [*rests[1:], REST], strict=True):
+        cases = self.cases if self.is_dynamic() else [None] * len(design)
+        for trial, case, rest, next_rest in zip(
+            design, cases, rests, [*rests[1:], REST], strict=True
+        ):
             first = trial.cues.partition(">")[0]
             begun[first] += is_listed
             repeat = f"#{begun[first]}" if begun[first] > 1 else ""
@@ -129,20 +138,49 @@ class Conditioning(Task):
                 steps = [Moment(later(rest, age)) for age in range(self.interval - 1)]
                 steps += self.course(trial, is_paid, repeat, delays[trial.cues] > 1)
                 for step, following in pairwise([*steps, Moment(next_rest)] if chance else []):
-                    flows[step.name][step, following.name] += chance * trial.count
-        ends = set(rests)
-        for name, flow in flows.items():
-            for (step, to), weight in flow.items():
-                seen_as = None if step.seen_as == name else step.seen_as
-                graph.add_node(name, cues=list(step.cues), seen_as=seen_as)
-                graph.add_edge(
-                    name,
-                    to,
-                    action="wait",
-                    p=weight / sum(flow.values()),
-                    outcome=step.outcome,
-                    amount=step.amount,
-                    learning=step.learning,
-                    ends_trial=to in ends,
-                )
+                    flows[step.name][case][step, following.name] += chance * trial.count
+        for name, by_case in flows.items():
+            has_one_way = len({way for flow in by_case.values() for way in flow}) == 1
+            for case, flow in list(by_case.items())[: 1 if has_one_way else None]:
+                for (step, to), weight in flow.items():
+                    seen_as = None if step.seen_as == name else step.seen_as
+                    graph.add_node(name, cues=list(step.cues), seen_as=seen_as)
+                    graph.add_edge(
+                        name,
+                        to,
+                        action="wait",
+                        when=None if has_one_way else case,
+                        p=weight / sum(flow.values()),
+                        outcome=step.outcome,
+                        amount=step.amount,
+                        learning=step.learning,
+                        ends_trial=to in ends,
+                    )
         return graph
+
+    def is_dynamic(self) -> bool:
+        """Only a shuffle has to remember anything."""
+        return self.order == "shuffled"
+
+    @property
+    def cases(self) -> tuple[str, ...]:  # type: ignore[override]
+        """The kinds of trial."""
+        return tuple(f"trial {number + 1}" for number in range(len(self.design())))
+
+    def setup(self, space: Space) -> None:
+        """Keep how many trials of each kind a block has, and how many of them are left."""
+        self.counts = np.array([trial.count for trial in self.design()])
+        self.left = self.counts.copy()
+        self.dealt = self.current = 0
+
+    def condition(self, move: Move) -> int:
+        """When a trial begins, deal its kind. Each phase begins a new block."""
+        if move.step == 0 or move.trial != self.dealt:
+            if move.step == 0 or self.left.sum() == 0:
+                self.left[:] = self.counts
+            self.dealt, self.current, card = move.trial, 0, self.random.integer(self.left.sum())
+            while card >= self.left[self.current]:
+                card -= self.left[self.current]
+                self.current += 1
+            self.left[self.current] -= 1
+        return self.current

@@ -1,0 +1,52 @@
+"""A task whose numbers differ between a block's subjects. This code runs as it is and compiled."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from habitus.compiling import Shared, Table, rarely
+
+
+@dataclass(eq=False)
+class Editions(Shared):
+    """The numbers of several tasks of one shape. A block's own tables hold one at a time.
+
+    Attributes:
+        of_row: Each subject's edition. Empty if there is only one.
+        dwell: By edition and state.
+        threshold: By edition and edge.
+        amounts: By edition, edge and outcome.
+        told: By edition, the `probability` and `ends_trial` of the `Transitions`.
+        telling: The memory that holds those two for plugins to read.
+    """
+
+    of_row: np.ndarray
+    dwell: np.ndarray
+    threshold: np.ndarray
+    amounts: np.ndarray
+    told: np.ndarray
+    telling: np.ndarray
+    loaded: np.ndarray = field(default_factory=lambda: np.full(1, -1))
+
+    def show(self, row: int, nodes: Table, edges: Table) -> None:
+        """Make the tables those of one subject."""
+        if len(self.of_row) > 0 and self.of_row[row] != self.loaded[0]:
+            self.load(self.of_row[row], nodes, edges)
+
+    @rarely
+    def load(self, edition: int, nodes: Table, edges: Table) -> None:
+        """Copy an edition's numbers."""
+        self.loaded[0] = edition
+        for state in range(len(nodes)):
+            nodes[state].dwell = self.dwell[edition, state]
+        for number in range(len(edges)):
+            edge = edges[number]
+            edge.threshold = self.threshold[edition, number]
+            for outcome in range(len(edge.amounts)):
+                edge.amounts[outcome] = self.amounts[edition, number, outcome]
+        for column in range(self.telling.shape[0]):
+            for position in range(self.telling.shape[1]):
+                self.telling[column, position] = self.told[edition, column, position]
+
+
+ONE_EDITION = Editions(np.zeros(0, np.int64), *(np.zeros((0,) * axes) for axes in (2, 2, 3, 3, 2)))

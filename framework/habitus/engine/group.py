@@ -1,0 +1,97 @@
+"""One group's phases and tasks, in the form that the engine reads."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from habitus.compiling import Table
+from habitus.contract.messages import Phase, Transitions
+from habitus.engine.editions import Editions
+from habitus.engine.subject import STATIC, Leg
+from habitus.limits import check_memory
+from habitus.scenario.scenario import Scenario
+from habitus.scenario.schema import STOPS, PhaseSpec
+from habitus.tasks.graph import TaskGraph
+from habitus.tasks.tables import NO_TRANSITIONS, TaskTables, frozen, spaces
+
+if TYPE_CHECKING:
+    from habitus.scenario.sweep import Points
+
+
+class Group:
+    """One group's tasks as arrays. Architectures share it."""
+
+    def __init__(self, scenario: Scenario, name: str, points: "Points | None" = None) -> None:
+        self.name = name
+        self.swept = {scenario.tasks[n]: each for n, each in points.tasks.items()} if points else {}
+        self.labels = list(scenario.groups[name])
+        self.phases = list(scenario.groups[name].values())
+        self.tasks = [scenario.task_of(phase) for phase in self.phases]
+        distinct = list(dict.fromkeys(self.tasks))
+        self.true, self.seen = spaces(distinct, scenario.outcomes)
+        cells = self.true.states * (self.true.actions + self.true.cues)
+        check_memory(25 * cells * len(distinct), f"the tasks of group '{name}'")
+        self.tables = {task: TaskTables(task, self.true, self.seen) for task in distinct}
+        self.dynamics = [task for task in distinct if task.is_dynamic]
+        self.labels_of = {kind: list(numbers) for kind, numbers in self.true.names.items()}
+        self.stages = 1 + max(int(tables.stage.max()) for tables in self.tables.values())
+        self.utilities = []
+        utilities = dict(scenario.outcomes)
+        for phase in self.phases:
+            utilities |= phase.revalue
+            self.utilities.append(list(utilities.values()))
+        self.transitions, self._editions = cache(self._transitions), cache(self._lowered)
+
+    def _transitions(self, task: TaskGraph) -> Transitions:
+        """Return a task's transitions, for subjects that are given them."""
+        tables = self.tables[task]
+        return tables.transitions(tables.told(tables.p))
+
+    def _lowered(self, task: TaskGraph, is_told: bool) -> tuple[np.ndarray, ...]:
+        """Return a swept task's `Editions`, from `dwell` to `told`."""
+        dwell, p, threshold, amounts = self.tables[task].lower(self.swept[task].numbers)
+        told = np.array([self.tables[task].told(each) for each in p]) if is_told else np.zeros(0)
+        return dwell, threshold, amounts, told.reshape(len(p), 2, -1 if is_told else 0)
+
+    def _stimulation(self, phase: PhaseSpec, task: TaskGraph) -> np.ndarray:
+        edges = self.tables[task].specs
+        table = np.tile([0.0, 1.0, -np.inf, 0.0], (len(edges) if phase.stimulation else 0, 1))
+        for entry in phase.stimulation:
+            rows = [
+                n
+                for n, edge in edges.items()
+                if entry.matches(edge, task.spec.state(edge.source).cues)
+            ]
+            table[rows] = (
+                entry.add,
+                entry.scale,
+                -np.inf if entry.least is None else entry.least,
+                entry.keep_sign,
+            )
+        return table
+
+    def leg(self, number: int, is_told: bool, points: np.ndarray) -> Leg:
+        """Return a phase for a block, whose subjects are at these points and may know the task."""
+        phase, task = self.phases[number], self.tasks[number]
+        tables, (unit, length) = self.tables[task], phase.stop
+        known = self.transitions(task) if is_told else NO_TRANSITIONS
+        leg = Leg(
+            phase=Phase(number, frozen(self.utilities[number]), phase.learning, known),
+            nodes=tables.nodes,
+            edges=tables.edges,
+            episodic=task.spec.episodic,
+            dynamic=self.dynamics.index(task) if task.is_dynamic else STATIC,
+            start=self.true.names["state"][phase.start or ""],
+            unit=STOPS.index(unit),
+            lengths=np.array([length], float),
+            extinction=phase.extinction or phase.yoked_to is not None,
+            stimulation=self._stimulation(phase, task),
+        )
+        if task in self.swept and len(self.swept[task].numbers.p) > 1:
+            *numbers, told = self._editions(task, is_told)
+            telling = told[0].copy()
+            leg.editions = Editions(self.swept[task].graph[points], *numbers, told, telling)  # type: ignore[call-arg]
+            leg.nodes, leg.edges = Table(**leg.nodes.columns), Table(**leg.edges.columns)
+            leg.phase.transitions = tables.transitions(telling) if is_told else known
+        return leg

@@ -1,0 +1,110 @@
+"""Find which points of a sweep give a task the same shape, so that its numbers can be data."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from habitus.contract.plugin import UNREAD, Plugin, declarations, parameters, walk
+from habitus.scenario.changes import changed
+from habitus.tasks.graph import Numbers, TaskGraph, build_task, task_of_plugin
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from habitus.scenario.scenario import Scenario
+
+
+@dataclass(frozen=True)
+class SweptTask:
+    """One task, at points that give it one shape.
+
+    Attributes:
+        numbers: Those of each distinct graph, stacked.
+        graph: Each point's position in that stack.
+        parameters: Each point's value of the task plugin's swept parameters.
+    """
+
+    numbers: Numbers
+    graph: np.ndarray
+    parameters: dict[str, np.ndarray]
+
+
+def can_be_data(scenario: "Scenario", name: str, keys: list[str]) -> bool:
+    """Tell whether the graph and these parameters are all that sweeping them can change."""
+    everyone = (plugin for tree in scenario.architectures.values() for plugin in walk(tree))
+    if any(type(plugin).objection is not Plugin.objection for plugin in everyone):
+        return False
+    plugin = scenario.tasks[name].plugin
+    if plugin is None:
+        return True
+    declared = parameters(plugin)
+    return vars(plugin).keys() == declarations(type(plugin)).keys() and all(
+        key in declared and declared[key].is_data(getattr(plugin, key)) for key in keys
+    )
+
+
+class TaskSweep:
+    """Builds a task once for each distinct value of the swept numbers that its graph depends on.
+
+    Attributes:
+        shape: A number for each point, which is the same if the task's shape is.
+    """
+
+    def __init__(self, scenario: "Scenario", name: str, columns: "pd.DataFrame") -> None:
+        self.scenario, self.name = scenario, name
+        self.columns = columns.rename(columns=lambda path: path.removeprefix(f"tasks.{name}."))
+        self.plugin = scenario.tasks[name].plugin
+        self._written = {} if self.plugin else scenario.tasks[name].spec.plain()
+        self._built: dict[tuple[str, ...], dict[tuple[Any, ...], int]] = {}
+        self._numbers: list[Numbers] = []
+        self._shapes: dict[object, int] = {}
+        self._shape_of: list[int] = []
+        self._graph = np.array([self._find(row) for row in self.columns.to_dict("records")])
+        self.shape = np.array(self._shape_of)[self._graph]
+
+    def _find(self, values: Mapping[Any, Any]) -> int:
+        """Check a point, and return the position of its graph."""
+        try:
+            plugin = self._plugin_at(values)
+            for read, known in self._built.items():
+                if (key := tuple(values[name] for name in read)) in known:
+                    return known[key]
+            task, read = self._build(plugin, values)
+        except Exception:  # the whole scenario's checks say what is wrong, and where
+            point = {f"tasks.{self.name}.{key}": value for key, value in values.items()}
+            task, read = self.scenario.at_point(point).tasks[self.name], tuple(values)
+        position = len(self._numbers)
+        self._built.setdefault(read, {})[tuple(values[name] for name in read)] = position
+        self._numbers.append(task.numbers())
+        self._shape_of.append(self._shapes.setdefault(task.shape(), len(self._shapes)))
+        return position
+
+    def _plugin_at(self, values: Mapping[str, Any]) -> Any:
+        if self.plugin is None:
+            return None
+        plugin = copy.copy(self.plugin)
+        for key, value in values.items():
+            setattr(plugin, key, getattr(type(plugin), key).check(value))
+        plugin.validate()
+        return plugin
+
+    def _build(self, plugin: Any, values: Mapping[str, Any]) -> tuple[TaskGraph, tuple[str, ...]]:
+        """Return the task at a point, and which of the values it has read."""
+        if plugin is None:
+            written = self._written
+            for key, value in values.items():
+                written = changed(written, key, value)[0]
+            return build_task(written), tuple(values)
+        unread = vars(plugin)[UNREAD] = {key: vars(plugin).pop(key) for key in values}
+        return task_of_plugin(plugin), tuple(key for key in values if key not in unread)
+
+    def at(self, points: np.ndarray) -> SweptTask:
+        """Return the task at these points, which have one shape."""
+        distinct, graph = np.unique(self._graph[points], return_inverse=True)
+        stacked = map(np.array, zip(*(self._numbers[each] for each in distinct), strict=True))
+        swept = self.columns.items() if self.plugin else ()
+        given = {str(key): column.to_numpy(float)[points] for key, column in swept}
+        return SweptTask(Numbers(*stacked), graph, given)
