@@ -4,19 +4,23 @@ It needs Linux, to pin cores and read peak memory.
 """
 
 import argparse
-import subprocess
+import shlex
+import sys
 import tempfile
+from pathlib import Path
 
 import numpy as np
 
 import by_hand
+import by_mesa
 import habitus
+import survey
 from habitus.engine.loops import Mode
 from habitus.fitting.data import sessions
 from habitus.fitting.formats import Events, read_data
 from habitus.fitting.likelihood import Likelihood
 from habitus.fitting.model import usual
-from timing import command, compare, cores, rate_of, steps_a_second
+from timing import command, compare, cores, printed, rate_of, steps_a_second
 
 LEVER = {"scenario": "devaluation", "architectures": ["habit"]}
 
@@ -31,7 +35,15 @@ def lever(yardstick):
 def two_step(yardstick):
     """The hybrid model on the two-step task, with its four stay measures."""
     ours = steps_a_second("two_step", architectures=["hybrid"], subjects=30_000)
-    compare("two-step, one core / by hand", ours, yardstick, "decisions")
+    by_jax = Path(__file__).with_name("by_jax.py")
+    baselines = {
+        "by hand": yardstick,
+        "Mesa": rate_of(lambda: by_mesa.simulate(500)),
+        "usual JAX": printed(sys.executable, by_jax, "usual"),
+        "tuned JAX": printed(sys.executable, by_jax, "tuned"),
+    }
+    for name, theirs in baselines.items():
+        compare(f"two-step, one core / {name}", ours, theirs, "decisions")
 
 
 def likelihood(_):
@@ -90,32 +102,9 @@ def sweeps(_):
     print(f"sweep of {run['steps']:,} steps: {megabytes:.0f} MB, {share:.2f} of a plain run's rate")
 
 
-def tangle(states):
-    """Return a scenario on a random graph: two actions, each with two results."""
-    generator = np.random.default_rng(states)
-    transitions = [
-        {"from": state, "action": action, "to": int(to), "p": p, "outcome": {"food": float(pays)}}
-        for state in range(states)
-        for action in ("left", "right")
-        for to, p, pays in zip(
-            generator.choice(states, 2, replace=False),
-            (0.7, 0.3),
-            generator.random(2) < 0.2,
-            strict=True,
-        )
-    ]
-    return habitus.Scenario(
-        subjects=10,
-        tasks={"graph": {"transitions": transitions}},
-        architectures={"habit": {"use": "hierarchical", "planner": {"knows_transitions": True}}},
-        phases={"life": {"steps": 100_000}},
-        measures={"earned": "reward_rate"},
-    )
-
-
 def graphs(_):
     """The hierarchical model on large and small graphs of the same branching."""
-    scenarios = {states: tangle(states) for states in (100, 10_000, 100_000)}
+    scenarios = {states: survey.tangle(states) for states in (100, 10_000, 100_000)}
     small = steps_a_second(scenarios[100], events=0)
     for states in (10_000, 100_000):
         compare(f"{states:,} states / 100", steps_a_second(scenarios[states], events=0), small)
@@ -145,7 +134,7 @@ def commands(_):
 
 BENCHMARKS = {
     function.__name__: function
-    for function in (lever, two_step, likelihood, sweeps, graphs, commands)
+    for function in (lever, two_step, likelihood, sweeps, graphs, commands, *survey.PARTS)
 }
 
 
@@ -157,9 +146,9 @@ def main():
     options = parser.parse_args()
 
     def yardstick():
+        if options.yardstick:
+            return printed(*shlex.split(options.yardstick))()
         with cores(1):
-            if options.yardstick:
-                return float(subprocess.check_output(options.yardstick, shell=True))
             return rate_of(lambda: by_hand.simulate(40_000))()
 
     for name in options.names or BENCHMARKS:

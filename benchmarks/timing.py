@@ -34,6 +34,16 @@ def rate_of(work):
     return timed
 
 
+def printed(*words):
+    """Return a function that runs a program on one core, and returns the rate that it prints."""
+
+    def timed():
+        with cores(1):
+            return float(subprocess.check_output(words))
+
+    return timed
+
+
 def steps_a_second(scenario, workers=1, **options):
     """Return a function that runs a scenario, measures included, and returns its rate."""
 

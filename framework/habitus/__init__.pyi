@@ -17,8 +17,8 @@ from .contract.messages import Phase as Phase
 from .contract.messages import Space as Space
 from .contract.messages import Step as Step
 from .contract.plugin import Plugin as Plugin
-from .contract.plugin import named as named
-from .contract.plugin import parameter as parameter
+from .contract.declarations import named as named
+from .contract.declarations import parameter as parameter
 from .contract.plugin import part as part
 from .contract.stream import Stream as Stream
 from .engine.scheduler import Experiment as Experiment
@@ -38,7 +38,7 @@ from .tasks.graph import task_from_gymnasium as task_from_gymnasium
 from .tasks.solver import Solution as Solution
 from .tasks.solver import solve as solve
 from .contract.messages import Transitions as Transitions
-from .contract.plugin import alias as alias
+from .contract.declarations import alias as alias
 from .comparing.scorecard import Scorecard as Scorecard
 from .comparing.ladder import compare as compare
 from .figures.state_graph import draw as draw

@@ -13,9 +13,10 @@ import numpy as np
 
 from habitus.compiling import follow
 from habitus.contract import catalogue, trees
+from habitus.contract.declarations import REQUIRED, Parameter, declarations
 from habitus.contract.kinds import Arbiter, Controller, Measure, Task, Valuer
 from habitus.contract.messages import Choice, Space, Step
-from habitus.contract.plugin import REQUIRED, Parameter, Part, Plugin, declarations
+from habitus.contract.plugin import Part, Plugin
 from habitus.contract.registry import find
 from habitus.engine.assembly import numbers_in
 from habitus.engine.loops import Engine

@@ -4,7 +4,8 @@ import inspect
 import json
 
 from habitus.contract import registry, trees
-from habitus.contract.plugin import REQUIRED, Alias, Parameter, Part, Plugin, aliases, declarations
+from habitus.contract.declarations import REQUIRED, Alias, Parameter, aliases, declarations
+from habitus.contract.plugin import Part, Plugin
 from habitus.errors import InputError, dotted, notes
 
 COLUMNS = ("setting", "default", "takes", "meaning")

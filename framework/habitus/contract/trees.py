@@ -11,18 +11,16 @@ import numpy as np
 
 from habitus.compiling import foreign_randomness
 from habitus.contract import registry
-from habitus.contract.kinds import KINDS, Planner
-from habitus.contract.plugin import (
+from habitus.contract.declarations import (
     REQUIRED,
     Parameter,
-    Part,
-    Plugin,
     aliases,
-    by_path,
     declarations,
     parameters,
     place_of,
 )
+from habitus.contract.kinds import KINDS, Planner
+from habitus.contract.plugin import Part, Plugin, by_path
 from habitus.contract.values import ByStage, Section
 from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
 

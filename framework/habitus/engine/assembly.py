@@ -9,17 +9,9 @@ import numpy as np
 
 from habitus.compiling import follow
 from habitus.contract import trees
+from habitus.contract.declarations import UNREAD, Alias, declarations, parameters
 from habitus.contract.messages import ABSENT, ANY, Space
-from habitus.contract.plugin import (
-    UNREAD,
-    Alias,
-    Plugin,
-    by_path,
-    children,
-    declarations,
-    parameters,
-    walk,
-)
+from habitus.contract.plugin import Plugin, by_path, children, walk
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)

@@ -7,10 +7,11 @@ import numpy as np
 
 from habitus.compiling import Pool, Prefetcher, Slots, footprint
 from habitus.contract import trees
+from habitus.contract.declarations import parameters
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller
 from habitus.contract.messages import Event
-from habitus.contract.plugin import parameters, walk
+from habitus.contract.plugin import walk
 from habitus.engine.assembly import assemble, find_signal
 from habitus.engine.block import Block
 from habitus.engine.group import Group

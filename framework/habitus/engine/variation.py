@@ -7,7 +7,8 @@ import numpy as np
 
 from habitus.compiling import Slots
 from habitus.contract import trees
-from habitus.contract.plugin import Parameter, Plugin
+from habitus.contract.declarations import Parameter
+from habitus.contract.plugin import Plugin
 from habitus.contract.stream import keyed_fractions
 from habitus.contract.values import ByStage, Distribution
 from habitus.engine.block import Settings

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from habitus.contract.declarations import Parameter, aliases
 from habitus.contract.kinds import Controller, MacroRule
-from habitus.contract.plugin import Parameter, aliases, walk
+from habitus.contract.plugin import walk
 from habitus.contract.trees import settings_of, targets
 from habitus.engine.loops import Engine
 from habitus.errors import InputError, dotted, notes

@@ -6,8 +6,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from habitus.contract import registry
+from habitus.contract.declarations import parameters
 from habitus.contract.kinds import KINDS
-from habitus.contract.plugin import Plugin, children, parameters
+from habitus.contract.plugin import Plugin, children
 from habitus.figures import style
 from habitus.figures.layout import lay_out
 from habitus.figures.paint import Canvas

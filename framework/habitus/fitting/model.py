@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from habitus.contract import trees
+from habitus.contract.declarations import aliases
 from habitus.contract.kinds import Controller
-from habitus.contract.plugin import aliases
 from habitus.contract.values import Distribution, checked
 from habitus.errors import InputError, dotted, unknown
 from habitus.scenario.changes import changed

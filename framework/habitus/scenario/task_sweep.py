@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from habitus.contract.plugin import UNREAD, Plugin, declarations, parameters, walk
+from habitus.contract.declarations import UNREAD, declarations, parameters
+from habitus.contract.plugin import Plugin, walk
 from habitus.scenario.changes import changed
 from habitus.tasks.graph import Numbers, TaskGraph, build_task, task_of_plugin
 
