@@ -151,6 +151,7 @@ def main():
         with cores(1):
             return rate_of(lambda: by_hand.simulate(40_000))()
 
+    yardstick()
     for name in options.names or BENCHMARKS:
         BENCHMARKS[name](yardstick)
 

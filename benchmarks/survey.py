@@ -58,9 +58,8 @@ def alone(architecture, task, steps=2000, **keys):
 
 def show_rate(title, scenario, fastest, **options):
     """Print a scenario's steps a second on one core. A slow one gets fewer subjects."""
-    steps_a_second(scenario, subjects=1, **options)()
-    is_slow = steps_a_second(scenario, subjects=4, **options)() < 300_000
-    timed = steps_a_second(scenario, subjects=4 if is_slow else None, **options)
+    seconds = habitus.run(scenario, subjects=2, **options).run["simulation_seconds"]
+    timed = steps_a_second(scenario, subjects=None if seconds < 0.03 else 2, **options)
     rate = max(timed(), timed())
     print(f"{title}: {rate:,.0f} steps a second; {rate / fastest:.3f} of by hand", flush=True)
 

@@ -98,7 +98,7 @@ def hooks():
     yield "# Hooks"
     yield 'Import every class here from `habitus`. Hooks marked "in Python" are never compiled.'
     yield "## Kinds of plugin"
-    for cls in (Plugin, *KINDS.values(), habitus.Planner):
+    for cls in (Plugin, *KINDS.values(), habitus.Searcher, habitus.Planner):
         yield from described(cls)
     yield "## What hooks are given"
     yield "States, actions, outcomes and cues are numbered from 0, in order of first appearance."

@@ -53,6 +53,8 @@ OTHERS = [
     ("steps: 20", "steps: 20, trials: 2", 15, "exactly one"),
     ("steps: 20", "trials: 20", 15, "never end"),
     ("steps: 20", "rewards: 20, extinction: true", 15, "extinction"),
+    ("steps: 20", "steps: 10.000", 15, "could be 10 or 10000"),
+    ("beta: 4", "beta: 0,05", 13, "decimal point"),
     ("steps: 20", "steps: 2.5", 15, "whole number"),
     ("steps: 20", "steps: 20, set: {planner.dept: 1}", 15, "did you mean 'planner.depth'"),
     ("steps: 20", "steps: 20, set: {most_macros: 1}", 15, "sizes an array"),
@@ -135,3 +137,45 @@ def test_limits(tmp_path):
             habitus.Scenario(tmp_path / "big.yaml")
     with pytest.raises(InputError, match="GB of memory"):
         habitus.run(write(tmp_path), subjects=10**12)
+
+
+TRIALS = "subject,choice1,state2,choice2,reward"
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        (f'{TRIALS},notes\n1,0,0,1,1,\n1,1,1,0,0,"sleepy\n2,1,1,0,0,\n', "line 3: a quote"),
+        (f'{TRIALS},notes\n1,0,0,1,1,"\n1,1,1,0,0,"\n2,1,1,0,0,\n', "line 2: a quote"),
+        (f"{TRIALS}\n1,0,0,1,1\n1.0,1,1,0,0\n", "one subject"),
+        (f"{TRIALS}\np1,0,0,1,1\nP1,1,1,0,0\n", "one subject"),
+        (f"{TRIALS}\n1,0,0,1,1\nNA,1,1,0,0\n", "line 3.*does not name a subject"),
+        (f"{TRIALS},trials\n1,0,0,1,1,1\n", "meant as 'trial'"),
+        (f"{TRIALS},\n1,0,0,1,1,missed\n", "line 2.*no heading"),
+        (f"{TRIALS},trial\n1,0,0,1,1,1 2\n", "not a number"),
+        (f"{TRIALS},trial\n1,0,0,1,1,1e999\n", "not a number"),
+    ],
+)
+def test_data_that_could_be_misread_are_refused(tmp_path, text, words):
+    (tmp_path / "trials.csv").write_text(text)
+    with pytest.raises(InputError, match=words):
+        habitus.fit(tmp_path / "trials.csv", ["hybrid"], format="two_step", engine="python")
+
+
+def test_a_note_may_have_two_lines_and_an_outcome_may_be_na(tmp_path):
+    text = 'from,action,to,outcome,notes\na,go,b,NA,"one,\ntwo"\nb,go,a,Na,"the\nend"'
+    (tmp_path / "task.csv").write_text(text)
+    transitions = habitus.read_task(tmp_path / "task.csv").spec.transitions
+    assert [edge.outcome for edge in transitions] == [{}, {"Na": 1}]
+
+
+def test_a_reward_on_a_state_is_refused(tmp_path):
+    (tmp_path / "g.dot").write_text("digraph {a -> b [label=go]; b -> a [label=go]; b [reward=1]}")
+    with pytest.raises(InputError, match="state b: 'reward' belongs on an edge"):
+        habitus.read_task(tmp_path / "g.dot")
+
+
+def test_a_folder_that_cannot_be_made_is_refused_before_a_fit(tmp_path):
+    (tmp_path / "file").touch()
+    with pytest.raises(InputError, match="is a file"):
+        habitus.fit("absent.csv", ["hybrid"], format="two_step", out=tmp_path / "file" / "fit")

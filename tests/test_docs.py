@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 from habitus.cli import app
 from habitus.scenario.bundled import bundled
@@ -58,9 +58,7 @@ def test_links_lead_somewhere():
 def test_the_schema_takes_the_bundled_scenarios_and_refuses_a_slip():
     schema = json.loads((ROOT / "framework" / "habitus" / "scenario.schema.json").read_text())
     for path in bundled().values():
-        jsonschema.validate(YAML(typ="safe").load(path), schema)
-    slip = YAML(typ="safe").load(
-        bundled()["devaluation"].read_text().replace("steps: 3000", "stpes: 3")
-    )
+        jsonschema.validate(yaml.safe_load(path.read_text()), schema)
+    slip = yaml.safe_load(bundled()["devaluation"].read_text().replace("steps: 3000", "stpes: 3"))
     with pytest.raises(jsonschema.ValidationError, match="stpes"):
         jsonschema.validate(slip, schema)

@@ -151,3 +151,27 @@ def test_a_yoked_subject_gets_its_partners_outcomes_at_the_same_times():
         assert len(earned) > 10
         expected = [(earned <= end).sum() for end in control["time"] + 2.5]
         assert list(control["amount"].cumsum()) == expected
+
+
+@pytest.mark.parametrize(("dwell", "seconds", "steps"), [(1.4, 70, 50), (0.3, 0.9, 3)])
+def test_rounding_adds_no_step_and_empties_no_bin(dwell, seconds, steps):
+    given = scenario(
+        Coin(),
+        BANDIT | {"dwell": dwell},
+        phases={"only": {"seconds": seconds}},
+        measures={"earned": {"use": "reward_rate", "bin": {"seconds": dwell}}},
+    )
+    result = in_python(given)
+    assert len(result.events) == 3 * steps
+    assert list(result.measures["n"]) == [3] * steps
+
+
+def test_a_revaluation_leaves_earned_food_in_the_magazine():
+    given = scenario(Coin(first=1), {"use": "fixed_ratio", "presses": 1}, subjects=1)
+    model = habitus.Experiment(given, tick=1, engine="python")
+    model.step()
+    (rat,) = model.agents
+    assert rat.state == "magazine"
+    model.revalue("food", 2)
+    model.step()
+    assert rat.reward == 2

@@ -61,6 +61,11 @@ def test_a_coins_estimates_are_its_closed_forms():
     assert mode == pytest.approx((7 + 2) / (10 + 6), abs=1e-4)
 
 
+def test_sessions_whose_trials_start_again_are_not_shuffled_together():
+    with pytest.raises(habitus.InputError, match="trial 0 comes again"):
+        fit_coin(pd.concat([choices(7), choices(3)]))
+
+
 def test_a_hierarchical_fit_shrinks_toward_the_group():
     fitted = habitus.fit(
         choices(4, 16, 10, 8, 12, of=20), scenario=scenario(Coin()), method="hierarchical"

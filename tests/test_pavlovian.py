@@ -5,7 +5,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
-from ruamel.yaml import YAML
+import yaml
 
 import habitus
 from helpers import edge, in_python, scenario
@@ -19,9 +19,7 @@ CHAIN = {
 
 
 def bundled(name, **changes):
-    return (
-        YAML(typ="safe").load((files("habitus_scenarios") / f"{name}.yaml").read_text()) | changes
-    )
+    return yaml.safe_load((files("habitus_scenarios") / f"{name}.yaml").read_text()) | changes
 
 
 def recorded(habit, paths, stimulation=(), task=CHAIN, trials=1):

@@ -10,6 +10,7 @@ import threading
 import time
 from pathlib import Path
 
+import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,7 +19,7 @@ import habitus
 from habitus import InputError
 from habitus.batch.harvest import Parts
 from habitus.results import folder
-from habitus.scenario.sweep import variants
+from habitus.scenario.batches import variants
 from helpers import Coin, assert_same, in_python, scenario
 from test_contract import PLUGIN
 
@@ -259,3 +260,34 @@ def test_robustness_is_the_share_of_the_range():
     card = habitus.compare({"coin": Coin()}, [given], subjects=400, robustness=16)
     assert card.cells["share"].item() == pytest.approx(0.25, abs=1 / 16)
     assert np.all(card.verdicts == "fails")
+
+
+class Ordered(Coin):
+    def validate(self):
+        if self.latency > self.first:
+            raise InputError("is too long", ["latency"])
+
+
+def test_a_point_between_the_corners_is_validated_too():
+    over = {FIRST: [0.3, 0.9], "architectures.it.latency": [0.1, 0.7]}
+    with pytest.raises(InputError, match="is too long"):
+        habitus.sweep(scenario(Ordered()), over)
+
+
+class FromFiles(habitus.Task):
+    folder: str = habitus.parameter("")
+    number: int = habitus.parameter(0)
+
+    def graph(self):
+        amount = float((Path(self.folder) / str(self.number)).read_text())
+        return nx.MultiDiGraph([("a", "a", {"action": "go", "reward": amount})])
+
+
+def test_a_changed_graph_at_any_point_is_another_run(tmp_path):
+    given = scenario(Coin(), FromFiles(folder=str(tmp_path)), sweep={"tasks.task.number": [0, 1]})
+    for name in "01":
+        (tmp_path / name).write_text("1")
+    in_python(given, out=tmp_path / "out", report=False)
+    (tmp_path / "1").write_text("2")
+    with pytest.raises(InputError, match="holds another run"):
+        in_python(given, out=tmp_path / "out", report=False)

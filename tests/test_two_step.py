@@ -5,6 +5,7 @@ import pytest
 from scipy.special import softmax
 
 import habitus
+from habitus.results.beliefs import successors
 from habitus_plugins import (
     EpsilonGreedy,
     Hybrid,
@@ -16,7 +17,7 @@ from habitus_plugins import (
     TwoStep,
     TwoStep2013,
 )
-from helpers import edge, in_python, scenario
+from helpers import BANDIT, LEVER, edge, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("two_step")
 
@@ -191,3 +192,36 @@ def test_stay_probabilities_match_an_independent_simulation():
 def test_planning_pays_only_in_the_2016_task():
     result = habitus.run("two_step_2016", subjects=300, workers=1)
     assert list(result.claims.verdict) == ["holds", "holds"]
+
+
+def test_common_transitions_are_known_by_name_after_another_task():
+    measures = {"stay": {"use": "first_stage_stay", "common": True}}
+    given = scenario(
+        "hybrid",
+        tasks={"other": BANDIT, "task": {"use": "two_step", "common": 1}},
+        phases={"first": {"task": "other", "steps": 1}, "then": {"task": "task", "trials": 9}},
+        measures=measures | {"any": "first_stage_stay"},
+    )
+    means = in_python(given).measures.query("phase == 'then'")["mean"]
+    assert means.iloc[0] == means.iloc[1]
+
+
+@pytest.mark.parametrize(
+    "planner", ["trial_planner", {"use": "tree_search", "knows_transitions": True}]
+)
+def test_chances_that_depend_on_a_schedule_are_learned_not_told(planner):
+    given = scenario(
+        {"use": "flat", "planner": planner, "choice": {"beta": 0}},
+        {"use": "fixed_ratio", "presses": 1},
+        phases={"train": {"steps": 60}, "test": {"steps": 1, "learning": False}},
+    )
+    learned = in_python(given).life().after(61).controller.planner
+    for action, wanted in enumerate([{1: 1}, {0: 1}]):  # a press leads on; a rest stays
+        assert {to: p for to, p in successors(learned, 0, action) if p} == wanted
+
+
+def test_being_told_the_transitions_can_be_swept():
+    given = scenario({"use": "flat", "planner": "tree_search"}, LEVER)
+    path = "architectures.it.planner.knows_transitions"
+    swept = in_python(given | {"sweep": {path: [False, True]}}).events.query("point == 1")
+    assert list(swept["action"]) == list(in_python(given, set={path: True}).events["action"])

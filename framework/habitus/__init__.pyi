@@ -51,3 +51,4 @@ from .fitting.outcome import Recovery as Recovery
 from .fitting.recovery import recover as recover
 from .inputs import Sheet as Sheet
 from .compiling.hints import rarely as rarely
+from .contract.kinds import Searcher as Searcher

@@ -4,14 +4,15 @@ import contextlib
 import json
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.error import YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+import yaml
+from yaml import MappingNode, SequenceNode
 
 from habitus.errors import InputError, KeyPath
-from habitus.inputs import MOST_BYTES
+from habitus.inputs import MOST_BYTES, in_bulk
 
 DEEPEST = 100
+_DEPTH: dict[type, int] = {yaml.SequenceStartEvent: 1, yaml.MappingStartEvent: 1}
+_DEPTH |= {yaml.SequenceEndEvent: -1, yaml.MappingEndEvent: -1}
 _MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
 
 
@@ -30,32 +31,40 @@ class Document:
         self.data: Any
         self._converted: dict[int, tuple[Any, int]] = {}
         try:
-            self._root = YAML(typ="safe", pure=True).compose(text)
-            self.data = None if self._root is None else self._convert(self._root, 0)[0]
-        except YAMLError as error:
-            raise self._syntax_error(error) from None
-        except RecursionError:
-            raise InputError(f"nested more than {DEEPEST} deep", origin=name) from None
+            with in_bulk():
+                self._check_depth(text)
+                self._root = yaml.compose(text, yaml.CSafeLoader)
+                self.data = None if self._root is None else self._convert(self._root, 0)[0]
+        except yaml.YAMLError as error:
+            raise self._syntax_error(error, text) from None
 
-    def _syntax_error(self, error: Any) -> InputError:
+    def _check_depth(self, text: str | bytes) -> None:
+        """The composer recurses in C, so it must never see a deep text."""
+        depth = 0
+        for event in yaml.parse(text, yaml.CSafeLoader):
+            depth += _DEPTH.get(type(event), 0)
+            if depth > DEEPEST:
+                raise self._fail(event, f"nested more than {DEEPEST} deep")
+
+    def _syntax_error(self, error: Any, text: Any) -> InputError:
         mark, start = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
         if mark is None:
-            return InputError(
-                f"not YAML text in UTF-8: {str(error).splitlines()[0]}", (), self.name
-            )
+            line = len(text[: error.position + 1].splitlines())
+            cause = f"this is not YAML text in UTF-8 ({error.reason}); save it as UTF-8"
+            return InputError(cause, origin=f"{self.name}, line {line}")
         cause = f"not valid YAML: {error.problem}"
         if start and start.line != mark.line:
             cause += f" ({error.context} from line {start.line + 1})"
         return InputError(cause, origin=f"{self.name}, line {mark.line + 1}")
 
-    def _fail(self, node: Node, cause: str) -> InputError:
+    def _fail(self, node: Any, cause: str) -> InputError:
         return InputError(cause, origin=f"{self.name}, line {node.start_mark.line + 1}")
 
     def _convert(self, node: Any, depth: int) -> tuple[Any, int]:
         """Return a node's value, and its size with aliases written out."""
-        if not str(node.tag).startswith("tag:yaml.org,2002:") or "python" in str(node.tag):
+        if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise self._fail(node, f"the tag {node.tag} is not supported")
-        if not isinstance(node, MappingNode | SequenceNode):
+        if type(node) is yaml.ScalarNode:
             return None if node.tag == _NULL else node.value, len(node.value) + 2
         if id(node) not in self._converted:
             if depth > DEEPEST:
@@ -84,6 +93,8 @@ class Document:
                     if not isinstance(other, dict):
                         raise self._fail(key, "only a mapping can be merged with `<<`")
                     inherited = other | inherited
+            elif node.flow_style and key.value.isdigit() and item.value == "":
+                raise self._fail(key, f"write a number with a decimal point, not ',{key.value}'")
             elif key.value in own:
                 raise self._fail(key, f"the key '{key.value}' is given twice")
             else:
@@ -106,12 +117,15 @@ class Document:
         return f"{self.name}, line {line + 1}"
 
 
-def typed(value: Any) -> Any:
+def typed(value: Any, done: dict[int, Any] | None = None) -> Any:
     """Where no type is declared, read text that looks like a number or a boolean as one."""
     if isinstance(value, dict | list):
-        items = value.items() if isinstance(value, dict) else enumerate(value)
-        converted = {key: typed(item) for key, item in items}
-        return converted if isinstance(value, dict) else list(converted.values())
+        done = {} if done is None else done  # so that an alias is converted only once
+        if id(value) not in done:
+            items = value.items() if isinstance(value, dict) else enumerate(value)
+            converted = {key: typed(item, done) for key, item in items}
+            done[id(value)] = converted if isinstance(value, dict) else list(converted.values())
+        return done[id(value)]
     if isinstance(value, str) and value[:1] not in '[{"':
         with contextlib.suppress(ValueError):
             return json.loads(value.lower())

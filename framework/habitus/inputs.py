@@ -1,9 +1,13 @@
 """Read users' files: bytes within the limit, and tables as spreadsheets save them."""
 
+import contextlib
 import csv
+import difflib
+import gc
 import io
+import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,6 +16,18 @@ from habitus.errors import InputError, unknown
 MOST_BYTES = 64 * 2**20
 MISSING = frozenset(("", "na", "nan", "n/a", "#n/a", "null"))
 HEADER_WITHIN = 50  # lines
+
+
+@contextlib.contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which would otherwise take most of a large file's time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
@@ -85,7 +101,7 @@ class Sheet:
         cell = self.columns[column][row]
         if cell.isascii() and cell.isdigit():
             return float(cell)
-        text = re.sub(r"\s", "", cell).replace("\N{MINUS SIGN}", "-")
+        text = re.sub(r"\s(?=\d{3}\b|%)|(?<!\d)\s", "", cell).replace("\N{MINUS SIGN}", "-")
         grouped = "," if self.delimiter != ";" else "[.,]"
         if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{grouped}\d{{3}}", text) and not self._decimal(
             text[-4]
@@ -95,7 +111,7 @@ class Sheet:
             )
             raise self.fault(row, column, cause)
         found = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)(%?)", text)
-        if not found:
+        if not found or math.isinf(float(found[1].replace(",", "."))):
             raise self.fault(row, column, f"'{cell}' is not a number")
         return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
 
@@ -137,6 +153,26 @@ def _find_header(
     raise InputError(cause, origin=f"{path}, line {best[1] + 1}")
 
 
+def _rows(path: Path, lines: list[str], start: int, mark: str) -> list[tuple[int, list[str]]]:
+    """Return each row's last line and cells. A stray quote must not swallow the rows after it."""
+    reader = csv.reader([*lines[start:], "\n", mark], delimiter=mark, skipinitialspace=True)
+    rows, first = [], start + 1
+    try:
+        with in_bulk():
+            for row in reader:
+                last = start + reader.line_num
+                if last > first and (
+                    last > len(lines)
+                    or any(cell.partition("\n")[2].count(mark) >= len(row) - 1 for cell in row)
+                ):
+                    raise csv.Error('a quote (") opens here, and takes in the rows after it')
+                rows.append((last, [cell.strip() for cell in row]))
+                first = last + 1
+    except csv.Error as error:
+        raise InputError(str(error), origin=f"{path}, line {first}") from None
+    return rows
+
+
 def read_sheet(
     path: Path,
     known: Mapping[str, Collection[str]],
@@ -154,18 +190,18 @@ def read_sheet(
     names = {heading(each): name for name, others in known.items() for each in (name, *others)}
     lines = io.StringIO(read_text(path, most), newline="").readlines()
     start, delimiter = _find_header(path, lines[:HEADER_WITHIN], names, needed)
-    reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=False)
-    try:
-        header = [cell.strip() for cell in next(reader)]
-        rows = [(start + reader.line_num, [cell.strip() for cell in row]) for row in reader]
-    except csv.Error as error:
-        raise InputError(str(error), origin=f"{path}, line {start + reader.line_num}") from None
+    (_, header), *rows = _rows(path, lines, start, delimiter)
     rows = [(line, row) for line, row in rows if any(row) and row != header]
+    unheaded = [place for place, text in enumerate(header) if place and not text]
     for line, row in rows:
         if any(row[len(header) :]):
             cause = f"this row has {len(row)} cells and the header has {len(header)}"
             raise InputError(cause, origin=f"{path}, line {line}")
         row += [""] * (len(header) - len(row))
+        for place in unheaded:
+            if row[place] and any(header[:place]):
+                cause = f"'{row[place][:60]}' is in column {place + 1}, which has no heading"
+                raise InputError(cause, origin=f"{path}, line {line}")
     places: dict[str, int] = {}
     for place, text in enumerate(header):
         if name := names.get(heading(text)):
@@ -195,6 +231,15 @@ def refuse_others(sheet: Sheet, known: Collection[str]) -> None:
             r"(note|comment|remark|description)s?|unnamed\d*|index|id|", heading(text)
         ):
             raise InputError(unknown("column", text, known), origin=str(sheet.path))
+
+
+def refuse_slips(sheet: Sheet, known: Collection[str]) -> None:
+    """Refuse a column that would be ignored, if its heading is nearly that of a missing one."""
+    missing = {heading(name): name for name in known if name not in sheet.columns}
+    for text in sheet.others:
+        for near in difflib.get_close_matches(heading(text), missing, 1, 0.85):
+            cause = f"is the column '{text}' meant as '{missing[near]}'? Rename or remove it"
+            raise InputError(cause, origin=str(sheet.path))
 
 
 def headings_of(path: Path, pattern: str) -> list[str]:

@@ -25,10 +25,15 @@ from habitus.results.result import Result, load
 from habitus.scenario.scenario import Scenario
 
 MOST_NOTES = 5
+REMEDY = "this run, unless it has fewer `subjects`, steps, bins or logged events,"
 
 
 class Job:
-    """A run that has passed every check. One that `is_part` of larger work shows no progress."""
+    """A run that has passed every check.
+
+    One that `is_part` of larger work shows no progress. One that `is_quiet` leaves its notes in
+    the result, for the caller to give.
+    """
 
     def __init__(
         self,
@@ -38,20 +43,26 @@ class Job:
         engine: Engine,
         block_size: int | None = None,
         is_part: bool = False,
+        is_quiet: bool = False,
     ) -> None:
-        self.scenario, self.crew, self.is_part = scenario, crew, is_part
+        self.scenario, self.crew, self.is_part, self.is_quiet = scenario, crew, is_part, is_quiet
         self.block_size = None if block_size is None else at_least("block_size", block_size, 1)
         logged = math.inf if events == "all" else at_least("events", events, 0)
+        lives = scenario.subjects * (1 if scenario.points is None else len(scenario.points))
+        check_memory(64 * lives * len(scenario.measures), f"the measures of {lives:,} lives")
         self.shop = Workshop(scenario, engine, logged, is_part)
         works = self.works = self.shop.works
-        variants = list({id(work.cohort.scenario): work.cohort.scenario for work in works}.values())
-        self.record = record.describe(scenario, variants, works[0].logged)
+        cohorts = {id(work.cohort.scenario): work.cohort for work in works}.values()
+        tasks = [task for each in cohorts if each.points for task in each.points.tasks.values()]
+        swept = [array for task in tasks for array in (*task.numbers, task.graph)]
+        variants = [cohort.scenario for cohort in cohorts]
+        self.record = record.describe(scenario, variants, swept, works[0].logged)
         self._logged_steps = sum(work.logged * work.typical_steps for work in works)
         self._part_bytes = sum(work.plan.subject_bytes * work.cohort.rows / 2 for work in works)
         kept = sum(64 * len(work.plan.stretches) * work.cohort.rows for work in works)
         kept += sum(16 * w.plan.subject_bytes * len(w.cohort.point_numbers) for w in works)
         largest = max(w.subject_bytes + 300 * w.typical_steps * bool(w.logged) for w in works)
-        check_memory(kept + largest * min(crew.workers, scenario.subjects), "this run")
+        check_memory(kept + largest * min(crew.workers, scenario.subjects), REMEDY)
 
     def in_memory(self) -> Result:
         """Run, and write nothing."""
@@ -67,6 +78,8 @@ class Job:
         key = self.record["key"]
         if out is not None:
             folder.check_free(out, key)
+        else:
+            folder.check_writable(Path("results"))
         if out is None or not (out / "run.json").exists():
             check_disk(60 * self._logged_steps + self._part_bytes, out or Path(), "this run")
             self._compile()
@@ -154,7 +167,7 @@ class Job:
         seconds = time.perf_counter() - began
         tables["claims"] = gatherer.claims()
         said = gatherer.cautions() + self._add_points(tables, gatherer.failures)
-        for note in said if not self.is_part else ():
+        for note in said if not self.is_quiet else ():
             notes.warning(note)
         slow = {w.cohort.architecture for w in self.works if not w.cohort.stepping.is_compiled}
         outcome = {

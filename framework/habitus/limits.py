@@ -10,9 +10,9 @@ from habitus.errors import InputError
 
 def _check(needed: float, free: float, what: str, resource: str) -> None:
     if needed > free:
+        size = f"{needed / 1e9:,.1f}" if needed < 1e18 else "over a billion"
         raise InputError(
-            f"{what} would need about {needed / 1e9:,.1f} GB of {resource}, "
-            f"and {free / 1e9:,.1f} GB is free"
+            f"{what} would need about {size} GB of {resource}, and {free / 1e9:,.1f} GB is free"
         )
 
 

@@ -18,8 +18,8 @@ from habitus.engine.scheduler import Experiment
 from habitus.errors import RunError, dotted
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Plan, Tally
+from habitus.scenario.batches import Points, variants
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.sweep import Points, variants
 
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000

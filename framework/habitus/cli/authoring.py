@@ -34,7 +34,7 @@ def new(
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(text.replace("example.py", path.name).replace("Example", title))
-    except (FileExistsError, FileNotFoundError) as error:
+    except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     say(f"Wrote {path}. Next: habitus {'check' if suffix == '.py' else 'run'} {path}")
 
@@ -60,9 +60,10 @@ def check(
         from habitus.scenario.scenario import Scenario
 
         scenario = Scenario(file)
-        from habitus.batch.work import Workshop
+        from habitus.batch.crew import Crew
+        from habitus.job import Job
 
-        Workshop(scenario, "python", 0)
+        Job(scenario, Crew(), 10, "python")
         say(f"{file} is valid: {repr(scenario)[1:-1].partition(': ')[2]}")
     else:
         from habitus.tasks.graph import read_task

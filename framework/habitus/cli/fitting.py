@@ -44,10 +44,12 @@ def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
     )
 
 
-def _check_free(out: Path | None) -> None:
+def _check_out(out: Path | None) -> None:
     from habitus.results import folder
 
-    if out is not None:
+    if out is None:
+        folder.check_writable(Path("results"))
+    else:
         folder.check_free(out, "")
 
 
@@ -88,7 +90,7 @@ def fit(
     """Fit architectures to recorded choices, and compare them."""
     from habitus.fitting.fit import fit
 
-    _check_free(out)
+    _check_out(out)
     outcome = fit(
         data,
         options.names(architectures),
@@ -138,7 +140,7 @@ def recover(
     """Find out whether an experiment can tell architectures apart."""
     from habitus.fitting.recovery import recover
 
-    _check_free(out)
+    _check_out(out)
     outcome = recover(
         scenario,
         options.names(architectures),

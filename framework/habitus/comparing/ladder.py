@@ -15,7 +15,7 @@ from habitus.comparing.scorecard import Scorecard
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import Controller
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, NotApplicableError, at_least
+from habitus.errors import InputError, NotApplicableError, at_least, notes
 from habitus.fitting.model import usual
 from habitus.job import Job
 from habitus.progress import progress_bar
@@ -26,6 +26,7 @@ from habitus.scenario.bundled import bundled
 from habitus.scenario.changes import changed
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.scenario.schema import STOPS
+from habitus.scenario.sweep import MOST_POINTS
 
 LADDER = (100, 300, 1000, 3000, 10_000, 30_000)
 Architectures = Sequence[str] | Mapping[str, Any]
@@ -139,6 +140,8 @@ def compare(
         report: Whether to add the page and the pictures to `out`.
     """
     workers = Crew(workers).workers
+    if at_least("robustness", robustness, 0) > MOST_POINTS:
+        raise InputError(f"robustness may have at most {MOST_POINTS:,} points")
     rungs = sorted({at_least("a rung of the ladder", rung, 1) for rung in ladder or [0]})
     built = columns(architectures or presets(), set or {})
     read = _read(scenarios or phenomena(), subjects, seed)
@@ -151,13 +154,15 @@ def compare(
             try:
                 for rung in rungs if scenario.spec.ladder else [None]:
                     alone = staged(scenario, name, tree, rung)
-                    jobs[Trial(number, name, rung)] = Job(alone, Crew(1), 0, engine, is_part=True)
+                    jobs[Trial(number, name, rung)] = Job(
+                        alone, Crew(1), 0, engine, is_part=True, is_quiet=True
+                    )
             except NotApplicableError as error:
                 objections[number, name] = error.cause
     results = _run_all(jobs, workers)
     rows = [(number, row) for number, scenario in enumerate(read) for row in rows_of(scenario)]
     card = _scorecard(rows, built, results, objections)
-    if at_least("robustness", robustness, 0):
+    if robustness:
         card.cells["share"] = _shares(card, robustness, workers, engine)
     if out is not None:
         card.write(Path(out), report)
@@ -180,11 +185,13 @@ def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[
             }
             alone = staged(row.scenario, name, card.architectures[name], rung)
             swept = Scenario(alone.built(), sweep=ranges | {"sobol": points})
-            jobs[trial] = Job(swept, Crew(1), 0, engine, is_part=True)
+            jobs[trial] = Job(swept, Crew(1), 0, engine, is_part=True, is_quiet=True)
     results, shares = _run_all(jobs, workers), []
     for trial, phenomenon in zip(trials, card.cells["phenomenon"], strict=True):
         shares.append(math.nan)
         if trial in results:
+            for note in results[trial].run["notes"][:1]:
+                notes.warning(f"Robustness of {phenomenon}: {note}")
             claims = results[trial].claims
             claims = claims[claims["claim"].isin(rows[phenomenon].needs)]
             shares[-1] = (claims["verdict"] == "holds").groupby(
@@ -221,6 +228,9 @@ def _scorecard(
             cell = row.judge(
                 {rung: result.claims.set_index("claim") for rung, result in own.items()}
             )
+            if said := own[cell.training].run["notes"]:
+                cell = cell._replace(reason=". ".join([cell.reason, *said]))
+                notes.warning(f"{row.name}: {'. '.join(said)}")
             cells.append((name, row.name, *cell))
             climbs += [
                 result.claims[result.claims["claim"].isin(row.needs)].assign(

@@ -138,6 +138,7 @@ class Alias(Parameter):
             except AttributeError:
                 raise InputError(f"it stands for {dotted(path)}, which this tree lacks") from None
             stages = list(old.stages) if isinstance(old, ByStage) else [old, old]
+            stages += stages[-1:] * ((stage or 0) + 1 - len(stages))
             stages[stage or 0] = value
             setattr(
                 owner,
@@ -234,3 +235,11 @@ def aliases(cls: type) -> dict[str, Alias]:
 def parameters(plugin: object) -> dict[str, Parameter]:
     """Return the declarations of a plugin's own parameters."""
     return {n: d for n, d in declarations(type(plugin)).items() if isinstance(d, Parameter)}
+
+
+def withhold(plugin: object, values: Mapping[str, Any]) -> dict[str, Any]:
+    """Give a plugin these parameters only as it reads them. The result holds the unread ones."""
+    for name in values:
+        del vars(plugin)[name]
+    unread = vars(plugin)[UNREAD] = dict(values)
+    return unread

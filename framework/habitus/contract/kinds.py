@@ -14,11 +14,13 @@ if TYPE_CHECKING:
 class Controller(Plugin):
     """The root of an architecture. It gives weights; the engine draws or scores the action.
 
-    A class that sets `is_preset` is a column of `habitus compare`.
+    A class that sets `is_preset` is a column of `habitus compare`. One that sets `is_baseline` is
+    shown by the explorer beside a scenario's only architecture.
     """
 
     kind: ClassVar[str] = "controller"
     is_preset: ClassVar[bool] = False
+    is_baseline: ClassVar[bool] = False
 
     def decide(self, choice: Choice) -> None:
         """Set `choice.weight` for each action, and `choice.latency`."""
@@ -49,16 +51,10 @@ class Valuer(Plugin):
         raise NotImplementedError
 
 
-class Planner(Valuer):
-    """A valuer with a model of the task, to which a macro is one more state.
-
-    Its `learn` keeps two attributes up to date: `prediction_error` and `reward_rate`.
-    Its `depth` is how many steps it looks ahead.
-    """
+class Searcher(Valuer):
+    """A valuer with a model of the task, which can be drawn. It looks `depth` steps ahead."""
 
     depth: int
-    prediction_error: float
-    reward_rate: float
 
     def value_at_depth(self, state: int, action: int, depth: int) -> float:
         """Optional, in Python: return a value from a shallower search, for pictures of the tree."""
@@ -71,6 +67,16 @@ class Planner(Valuer):
     def successor(self, state: int, action: int, position: int) -> tuple[int, float]:
         """Return one known state in which an option ends, and its chance; (-1, 0) past the last."""
         raise NotImplementedError
+
+
+class Planner(Searcher):
+    """A searcher to which a macro is one more state, and so takes two steps of its depth.
+
+    Its `learn` keeps two attributes up to date: `prediction_error` and `reward_rate`.
+    """
+
+    prediction_error: float
+    reward_rate: float
 
     def join(self, pair: Pair, inside: int) -> None:
         """Replace the pair's first option by a macro that passes through the state `inside`."""

@@ -158,6 +158,8 @@ class Transitions(Shared):
         probability: The chance of that, given the state and the action.
         terminal: Whether it ends a trial of an episodic task.
         ends_trial: The chance that it ends a trial, in any task: usually 0 or 1.
+        doubt: How far this action's chances differ between a dynamic task's cases, or between
+            states that look alike. Above 0 they are only a plain mean, and have to be learned.
     """
 
     state: np.ndarray
@@ -166,6 +168,7 @@ class Transitions(Shared):
     probability: np.ndarray
     terminal: np.ndarray
     ends_trial: np.ndarray
+    doubt: np.ndarray
 
     @property
     def count(self) -> int:

@@ -92,7 +92,10 @@ class Plugin:
         """Optional, in Python: raise `InputError` if the settings do not go together."""
 
     def objection(self, graph: "nx.MultiDiGraph[str]") -> str | None:
-        """Optional, in Python: say what this plugin needs that a task lacks, or return None."""
+        """Optional, in Python: say what this plugin needs that a task lacks, or return None.
+
+        `graph.graph["utilities"]` has the most that each outcome is ever worth.
+        """
         return None
 
     def space_for(self, part: str, space: Space) -> Space:

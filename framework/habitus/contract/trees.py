@@ -19,7 +19,7 @@ from habitus.contract.declarations import (
     parameters,
     place_of,
 )
-from habitus.contract.kinds import KINDS, Planner
+from habitus.contract.kinds import KINDS, Planner, Searcher
 from habitus.contract.plugin import Part, Plugin, by_path
 from habitus.contract.values import ByStage, Section
 from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
@@ -128,7 +128,7 @@ def _construct(cls: type[Plugin]) -> Plugin:
 
 def hooks(kind: type) -> dict[str, Any]:
     """Return the hooks that the contract gives a class, by name."""
-    bases = [base for base in kind.__mro__ if base in (Plugin, Planner, *KINDS.values())]
+    bases = [base for base in kind.__mro__ if base in (Plugin, Searcher, Planner, *KINDS.values())]
     return {
         name: hook
         for base in reversed(bases)

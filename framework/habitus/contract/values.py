@@ -1,5 +1,6 @@
 """Check values from files and from Python, and describe those that vary."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from types import SimpleNamespace
@@ -17,7 +18,9 @@ STRICT = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True, defer_build
 
 
 def whole(value: Any) -> Any:
-    """Let a whole number be written as `1e4`."""
+    """Let a whole number be written as `1e4`, but not as `10.000`."""
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}\.000", value):
+        raise InputError(f"'{value}' could be {value[:-4]} or {value[:-4]}000; write it that way")
     try:
         return float(value) if isinstance(value, str) and "e" in value.lower() else value
     except ValueError:

@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
@@ -9,7 +10,7 @@ import numpy as np
 
 from habitus.compiling import follow
 from habitus.contract import trees
-from habitus.contract.declarations import UNREAD, Alias, declarations, parameters
+from habitus.contract.declarations import UNREAD, Alias, declarations, withhold
 from habitus.contract.messages import ABSENT, ANY, Space
 from habitus.contract.plugin import Plugin, by_path, children, walk
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
@@ -26,22 +27,23 @@ def assemble(blueprint: P, space: Space, values: Mapping[KeyPath, Any]) -> tuple
     """
     tree = copy.deepcopy(blueprint)
     tree.__class__ = _behaving_class(type(tree))
-    owners: dict[KeyPath, Plugin] = {}
+    own: dict[KeyPath, dict[str, Any]] = defaultdict(dict)
     for path, (declaration, given) in trees.settings_of(tree).items():
-        owner = owners[path[:-1]] = follow(tree, path[:-1])
         value = values.get(path, given)
         if declaration.names:
             value = ANY if value is None else space.names[declaration.names].get(value, ABSENT)
-        del vars(owner)[declaration.name]
-        vars(owner).setdefault(UNREAD, {})[declaration.name] = value
+        own[path[:-1]][declaration.name] = value
+    owners = {path: follow(tree, path) for path in own}
+    for path, owner in owners.items():
+        withhold(owner, own[path])
     _set_up(tree, space)
     read: set[KeyPath] = set()
     for path, owner in owners.items():
         memory = vars(owner)
         unread = memory.pop(UNREAD)
-        read |= {(*path, name) for name in parameters(owner) if name not in unread}
+        read |= {(*path, name) for name in own[path] if name not in unread}
         # Parameters go last, in their own order, so that the layout does not follow their values.
-        for name in parameters(owner):
+        for name in own[path]:
             memory[name] = memory.pop(name) if name in memory else unread[name]
     return tree, read
 
@@ -52,7 +54,11 @@ def _behaving_class(cls: type[P]) -> type[P]:
     base = cls.__mro__[1]
     if len(cls.__bases__) > 1 or "is_preset" not in own:
         return cls
-    return cls if own - {"is_preset", "source", *declarations(base)} else _behaving_class(base)
+    return (
+        cls
+        if own - {"is_preset", "is_baseline", "source", *declarations(base)}
+        else _behaving_class(base)
+    )
 
 
 def _set_up(plugin: Plugin, space: Space) -> None:

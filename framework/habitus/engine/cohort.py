@@ -22,7 +22,7 @@ from habitus.errors import InputError, KeyPath, dotted
 from habitus.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
-    from habitus.scenario.sweep import Points
+    from habitus.scenario.batches import Points
 
 
 def signals_of(scenario: Scenario) -> dict[str, KeyPath]:
@@ -91,6 +91,7 @@ class Cohort:
         tasks, read_by_tasks = self._dynamics(0)
         self._alike = not (read & self.variation.by_subject or read_by_tasks & {*self._task_values})
         self._knows = any(getattr(p, "knows_transitions", False) for p in walk(sample))
+        self._knows |= any(path[-1] == "knows_transitions" for path in self.variation.paths)
         self.signal_path = cache(partial(find_signal, sample, group.seen))
         self.signals = list(signals_of(scenario))
         self.lacks: dict[str, InputError] = {}

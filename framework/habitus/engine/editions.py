@@ -16,16 +16,16 @@ class Editions(Shared):
         dwell: By edition and state.
         threshold: By edition and edge.
         amounts: By edition, edge and outcome.
-        told: By edition, the `probability` and `ends_trial` of the `Transitions`.
-        telling: The memory that holds those two for plugins to read.
+        told: By edition, the numbers of the `Transitions`, a row for each kind.
+        telling: The memory that holds those for plugins to read.
     """
 
-    of_row: np.ndarray
-    dwell: np.ndarray
-    threshold: np.ndarray
-    amounts: np.ndarray
-    told: np.ndarray
-    telling: np.ndarray
+    of_row: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
+    dwell: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    threshold: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    amounts: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0)))
+    told: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0)))
+    telling: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
     loaded: np.ndarray = field(default_factory=lambda: np.full(1, -1))
 
     def show(self, row: int, nodes: Table, edges: Table) -> None:
@@ -49,4 +49,4 @@ class Editions(Shared):
                 self.telling[column, position] = self.told[edition, column, position]
 
 
-ONE_EDITION = Editions(np.zeros(0, np.int64), *(np.zeros((0,) * axes) for axes in (2, 2, 3, 3, 2)))
+ONE_EDITION = Editions()

@@ -13,10 +13,10 @@ from habitus.limits import check_memory
 from habitus.scenario.scenario import Scenario
 from habitus.scenario.schema import STOPS, PhaseSpec
 from habitus.tasks.graph import TaskGraph
-from habitus.tasks.tables import NO_TRANSITIONS, TaskTables, frozen, spaces
+from habitus.tasks.tables import NO_TRANSITIONS, Lowered, TaskTables, frozen, spaces
 
 if TYPE_CHECKING:
-    from habitus.scenario.sweep import Points
+    from habitus.scenario.batches import Points
 
 
 class Group:
@@ -48,11 +48,11 @@ class Group:
         tables = self.tables[task]
         return tables.transitions(tables.told(tables.p))
 
-    def _lowered(self, task: TaskGraph, is_told: bool) -> tuple[np.ndarray, ...]:
-        """Return a swept task's `Editions`, from `dwell` to `told`."""
-        dwell, p, threshold, amounts = self.tables[task].lower(self.swept[task].numbers)
-        told = np.array([self.tables[task].told(each) for each in p]) if is_told else np.zeros(0)
-        return dwell, threshold, amounts, told.reshape(len(p), 2, -1 if is_told else 0)
+    def _lowered(self, task: TaskGraph, is_told: bool) -> tuple[Lowered, np.ndarray]:
+        """Return each edition of a swept task, and what subjects are told of it."""
+        tables = self.tables[task]
+        lowered = tables.lower(self.swept[task].numbers)
+        return lowered, np.array([tables.told(p) if is_told else [[]] for p in lowered.p])
 
     def _stimulation(self, phase: PhaseSpec, task: TaskGraph) -> np.ndarray:
         edges = self.tables[task].specs
@@ -89,9 +89,16 @@ class Group:
             stimulation=self._stimulation(phase, task),
         )
         if task in self.swept and len(self.swept[task].numbers.p) > 1:
-            *numbers, told = self._editions(task, is_told)
+            lowered, told = self._editions(task, is_told)
             telling = told[0].copy()
-            leg.editions = Editions(self.swept[task].graph[points], *numbers, told, telling)  # type: ignore[call-arg]
+            leg.editions = Editions(
+                of_row=self.swept[task].graph[points],
+                dwell=lowered.dwell,
+                threshold=lowered.threshold,
+                amounts=lowered.amounts,
+                told=told,
+                telling=telling,
+            )
             leg.nodes, leg.edges = Table(**leg.nodes.columns), Table(**leg.edges.columns)
             leg.phase.transitions = tables.transitions(telling) if is_told else known
         return leg

@@ -18,6 +18,7 @@ from habitus.errors import RunError
 STEPS, TRIALS, SECONDS, REWARDS = range(4)
 STATIC = -1
 LARGEST = sys.float_info.max  # quicker to compare with than infinity is
+SLACK = 1 + 1e-9  # a sum of seconds that rounding has left just short of a time has reached it
 PATIENCE = 1_000_000
 STUCK = f"the phase has come no nearer to its end in {PATIENCE:,} steps"
 
@@ -90,10 +91,9 @@ class Subject:
         self.plugins = walk(controller)
         for plugin in self.plugins:
             plugin.random, plugin.journal = self.choices, journal
-        for task in dynamics:
-            for plugin in walk(task):
-                plugin.random = self.chance
-                self.plugins.append(plugin)
+        self.task_plugins = [plugin for task in dynamics for plugin in walk(task)] or None
+        for plugin in self.task_plugins or ():
+            plugin.random = self.chance
         self.choice = Choice(space)
         self.step = Step(space)
         self.move = Move()
@@ -119,6 +119,9 @@ class Subject:
         """Start a life."""
         for plugin in self.plugins:
             plugin.reset()
+        if self.task_plugins is not None:
+            for task in self.task_plugins:
+                task.reset()
 
     def enter(self, leg: Leg, row: int) -> None:
         """Start a phase."""
@@ -134,10 +137,13 @@ class Subject:
         self.steps = self.trials = self.rewards = self.idle = 0
         self.seconds = self.progress = 0.0
         self.is_informed = False
+        if self.task_plugins is not None:
+            for task in self.task_plugins:
+                task.enter_phase(leg.phase)
 
     @rarely
     def announce(self, leg: Leg) -> None:
-        """Tell the plugins about the phase."""
+        """Tell the controller about the phase: at its start, and after any revaluation."""
         self.is_informed = True
         for outcome in range(len(self.utilities)):
             self.utilities[outcome] = leg.phase.utilities[outcome]
@@ -173,8 +179,8 @@ class Subject:
     @rarely
     def collect(self, yoke: Yoke) -> None:
         """Add what the partner earned by the end of this step."""
-        step = self.step
-        while self.owed < self.last_owed and yoke.time[self.owed] <= self.seconds + step.duration:
+        step, end = self.step, (self.seconds + self.step.duration) * SLACK
+        while self.owed < self.last_owed and yoke.time[self.owed] <= end:
             for outcome in range(len(step.outcomes)):
                 step.outcomes[outcome] += yoke.amounts[self.owed, outcome]
             self.owed += 1
@@ -269,7 +275,7 @@ class Subject:
         elif leg.unit == TRIALS:
             progress = float(self.trials)
         elif leg.unit == SECONDS:
-            progress = self.seconds
+            progress = self.seconds * SLACK
         else:
             self.rewards += int(self.step.outcome >= 0)
             progress = float(self.rewards)

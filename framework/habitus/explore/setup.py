@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from habitus.contract import catalogue
 from habitus.contract.declarations import Parameter, aliases
 from habitus.contract.kinds import Controller, MacroRule
 from habitus.contract.plugin import walk
@@ -14,7 +15,6 @@ from habitus.errors import InputError, dotted, notes
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 
-STAND_IN = "model_based"
 _GUESSED_SECONDS = {"steps": 1.0, "seconds": 1.0}  # a trial or a reward takes several
 
 
@@ -78,11 +78,13 @@ def _pair(scenario: Scenario) -> Scenario:
     second = next((name for name in (*flat, *trees) if name != first), None)
     if second is not None:
         return scenario.changed(architectures=[first, second])
-    try:
-        return scenario.changed(architectures=[first, STAND_IN])
-    except InputError as error:
-        notes.info(f"Showing one architecture, because {STAND_IN} cannot run here: {error}")
-        return scenario
+    for name, cls in catalogue.of_kind("controller").items():
+        if vars(cls).get("is_baseline"):
+            try:
+                return scenario.changed(architectures=[first, name])
+            except InputError as error:
+                notes.info(f"Not showing {name}, because it cannot run here: {error}")
+    return scenario
 
 
 def _seconds(scenario: Scenario, group: str) -> float:

@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import matplotlib as mpl
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from habitus.errors import InputError
 
@@ -18,6 +20,7 @@ COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#0
 DASHES = ("solid", (0, (4, 1.5)), (0, (1, 1.2)), (0, (5, 1.5, 1, 1.5)))
 INK, FAINT = "#222222", "#8A8A8A"
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f]")
 FORMATS = ("svg", "png", "pdf")
 
 
@@ -80,6 +83,8 @@ def check_format(path: Path, formats: Sequence[str] = FORMATS) -> str:
 
 def render(figure: Figure, kind: str) -> bytes:
     """Return a figure's file. Text in SVG and PDF stays text that can be edited."""
+    for text in figure.findobj(Text):  # XML has no way to write a control character
+        text.set_text(_CONTROL.sub("\N{REPLACEMENT CHARACTER}", text.get_text()))
     buffer = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(kind)
     with mpl.rc_context({"svg.fonttype": "none", "pdf.fonttype": 42, "svg.hashsalt": "habitus"}):

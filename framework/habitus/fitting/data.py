@@ -1,8 +1,9 @@
 """Check recorded steps against a scenario's graphs, and number them as the engine does."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -108,6 +109,13 @@ class _Reader:
 
     def session(self, steps: list[Recorded]) -> Session:
         """Order one subject's steps, drop each trial with a missed choice, and check the rest."""
+        who = steps[0].subject, self.group.name
+        begun = set()
+        for trial, (step, *_) in groupby(steps, lambda step: (step.phase, step.trial)):
+            if step.step is None and step.trial is not None and trial in begun:
+                cause = f"trial {step.trial:g} comes again after another; number them through"
+                raise self.sheet.fault(step.row, "trial", cause)
+            begun.add(trial)
         steps = sorted(steps, key=lambda s: (self.phase(s), s.trial or 0, s.step or 0))
         for first, second in pairwise(steps):
             place = (first.phase, first.trial, first.step)
@@ -124,7 +132,7 @@ class _Reader:
             if not self.is_missed(s) and not (has_trials and (s.phase, s.trial) in missed)
         ]
         if not steps:
-            raise InputError("a subject has no complete trial", origin=str(self.sheet.path))
+            raise InputError(f"subject {who[0]} has no complete trial", origin=str(self.sheet.path))
         follows, ends = [False], []
         for first, second in pairwise(steps):
             gaps = (
@@ -146,7 +154,6 @@ class _Reader:
         outcomes = self.group.true.names["outcome"]
         amounts = np.array([[step.outcomes.get(name, 0.0) for name in outcomes] for step in steps])
         latency, trial = np.array([(step.latency, step.trial) for step in steps], float).T.copy()
-        who = steps[0].subject, self.group.name
         return Session(
             *who, np.array(numbers), amounts, latency, trial, np.array(follows), len(missed)
         )
@@ -162,8 +169,22 @@ def _pick(sheet: Sheet, step: Recorded, column: str, known: list[str]) -> str:
     return name
 
 
+def _check_subjects(steps: list[Recorded], sheet: Sheet) -> None:
+    """Refuse a subject with no name, and two whose names differ in their spelling alone."""
+    spelled: dict[str, str] = {}
+    for name, step in {step.subject: step for step in reversed(steps)}.items():
+        own = name.rpartition("/")[2]
+        if own.casefold() in MISSING or name.casefold() in MISSING or re.fullmatch("#.*[!?]", name):
+            raise sheet.fault(step.row, "subject", f"'{name}' does not name a subject")
+        plain = re.sub(r"(^|/)0*(\d+?)([.,]0+)?$", r"\1\2", name.casefold())
+        if spelled.setdefault(plain, name) != name:
+            cause = f"are '{spelled[plain]}' and '{name}' one subject? Spell them alike or apart"
+            raise sheet.fault(step.row, "subject", cause)
+
+
 def sessions(steps: list[Recorded], sheet: Sheet, scenario: Scenario) -> list[Session]:
     """Return each subject's session, in order of first appearance."""
+    _check_subjects(steps, sheet)
     subjects, readers = defaultdict(list), {}
     for step in steps:
         subjects[step.subject, _pick(sheet, step, "group", list(scenario.groups))].append(step)

@@ -1,36 +1,34 @@
 """`habitus.fit`: from recorded choices to fitted and compared architectures."""
 
-import math
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 import pandas as pd
-from scipy import special
 
 from habitus.batch.crew import Crew
-from habitus.contract.kinds import Controller
-from habitus.engine.assembly import usual_signals
-from habitus.engine.cohort import Cohort
-from habitus.engine.group import Group
-from habitus.engine.loops import Engine, Mode
-from habitus.errors import InputError, at_least, notes, unknown
+from habitus.engine.loops import Engine
+from habitus.errors import InputError, at_least, unknown
 from habitus.fitting import data as checking
-from habitus.fitting import predictive, search, selection
-from habitus.fitting.data import ACTION, PHASE, STATE, Session
-from habitus.fitting.fitter import Fitter, Order
 from habitus.fitting.formats import DataFormat, Events, find_format, read_data
-from habitus.fitting.model import Choices, arrange
+from habitus.fitting.model import Choices
 from habitus.fitting.outcome import Fit
-from habitus.fitting.scorer import FLOOR
-from habitus.job import Job
-from habitus.progress import progress_bar
+from habitus.fitting.study import Fitting
 from habitus.results import folder
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 
 METHODS = ("ml", "map", "hierarchical")
-ON_BOUND, SIMULATED = 1e-4, 50
+MOST_STARTS = 100_000
+
+
+def check_options(method: str, starts: int, out: str | Path | None) -> None:
+    """Refuse, before any work is done, what would stop a fit or lose its results."""
+    if method not in METHODS:
+        raise InputError(unknown("method", method, METHODS))
+    if at_least("starts", starts, 1) > MOST_STARTS:
+        raise InputError(f"a fit may have at most {MOST_STARTS:,} starts")
+    if out is not None:
+        folder.check_free(Path(out), "")
 
 
 def fit(
@@ -78,14 +76,11 @@ def fit(
         cluster: A Dask client, a scheduler's address, or "local".
         report: Whether to add the page and its picture to `out`.
     """
-    if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+    check_options(method, starts, out)
     if not 0 <= held_out < 1:
         raise InputError("the share that is held out must be from 0 to below 1")
     if priors and method != "map":
         raise InputError("priors are for the method 'map'")
-    if out is not None:
-        folder.check_free(Path(out), "")
     if scenario is None and format == "events":
         raise InputError("give the `scenario` that the data come from, or their `format`")
     layout: DataFormat = (
@@ -116,174 +111,3 @@ def _design(
     if not architectures and isinstance(given, Mapping) and "architectures" not in given:
         raise InputError("say which architectures to fit")
     return prepare(given, seed=seed, set=changes, architectures=architectures)
-
-
-class Fitting:
-    """Architectures and sessions that are ready to be fitted."""
-
-    def __init__(
-        self,
-        scenario: Scenario,
-        sessions: list[Session],
-        choices: Choices,
-        engine: Engine,
-        starts: int,
-    ) -> None:
-        choices.check(scenario.architectures)
-        arranged = {name: arrange(tree, choices) for name, tree in scenario.architectures.items()}
-        built: dict[str, Controller] = {name: tree for name, (tree, _) in arranged.items()}
-        self.free = {name: free for name, (_, free) in arranged.items()}
-        self.scenario = Scenario(
-            scenario.built(), architectures=built, subjects=1, claims=[], sweep={}
-        )
-        group, signals = Group(self.scenario, sessions[0].group), list(scenario.spec.record)
-        for name in built if not signals else ():
-            signals += usual_signals(
-                Cohort(self.scenario, name, group, Mode("python")).sample, group.seen
-            )
-        self.scenario = Scenario(self.scenario.built(), record=list(dict.fromkeys(signals)))
-        self.sessions, self.engine = sessions, engine
-        self.fitter = Fitter(
-            self.scenario, self.free, sessions, engine, at_least("starts", starts, 1)
-        )
-        for name in built:
-            self._drop_idle(name)
-
-    def _drop_idle(self, name: str) -> None:
-        """Leave out a parameter that changes no choice here. It would only raise the BIC."""
-        free = self.free[name]
-        moves = np.zeros(len(free), bool)
-        generator = np.random.default_rng(0)
-        for session in self.sessions[:: -(-len(self.sessions) // 8)]:
-            likelihood = self.fitter.likelihood(name, session)
-            likelihood.trace(session, np.array([each.start for each in free]))
-            for _ in range(4 if self.engine == "compiled" else 1):
-                here, there = generator.uniform(0.02, 0.98, (2, len(free)))
-                positions = np.vstack([here, np.where(np.eye(len(free), dtype=bool), there, here)])
-                scores = likelihood(session, search.values_at(free, positions))
-                moves |= abs(scores[1:] - scores[0]) > 1e-9
-        idle = [
-            each for each, does in zip(free, moves, strict=True) if not (does or each.is_chosen)
-        ]
-        if idle:
-            names = ", ".join(each.name for each in idle)
-            notes.info(f"In '{name}', these change no choice, so they are not fitted: {names}")
-            free[:] = [each for each in free if each not in idle]
-
-    def run(self, crew: Crew, method: str, held_out: float = 0.0, simulate: bool = True) -> Fit:
-        """Fit every architecture to every session."""
-        rows, traces, populations, checks = [], [], [], []
-        if method == "hierarchical" and len(self.sessions) < 2:
-            raise InputError("a hierarchical fit needs at least two subjects")
-        with progress_bar(
-            "fit", len(self.free) * len(self.sessions) * (1 + bool(held_out))
-        ) as advance:
-            for name, free in self.free.items():
-                orders = [Order(name, i, len(s.steps)) for i, s in enumerate(self.sessions)]
-                found, belief = self.fitter.estimate(crew, orders, method, advance)
-                values = np.array([search.values_at(free, each.position) for each in found])
-                own = [
-                    self._row(name, *each)
-                    for each in zip(self.sessions, values, found, strict=True)
-                ]
-                if held_out:
-                    orders = [
-                        o._replace(steps=max(1, round(o.steps * (1 - held_out)))) for o in orders
-                    ]
-                    early = self.fitter.estimate(crew, orders, method, advance)[0]
-                    for (row, _), order, session, each in zip(
-                        own, orders, self.sessions, early, strict=True
-                    ):
-                        chances = self.fitter.likelihood(name, session).trace(
-                            session, search.values_at(free, each.position)
-                        )
-                        row["held_out"] = np.log(chances[order.steps :, 0].clip(FLOOR)).sum()
-                rows += [row for row, _ in own]
-                traces += [trace for _, trace in own]
-                if belief is not None:
-                    spread = special.expit(belief[0] + np.outer([0, -1, 1], np.sqrt(belief[1])))
-                    columns = dict(
-                        zip(("median", "low", "high"), search.values_at(free, spread), strict=True)
-                    )
-                    populations.append(
-                        pd.DataFrame(
-                            {"architecture": name, "parameter": [f.name for f in free], **columns}
-                        )
-                    )
-                if simulate and self.scenario.measures:
-                    checks.append(self._simulated(crew, name, values))
-        fits = pd.DataFrame(rows)
-        extras = [name for name in ("log_evidence", "held_out", "on_bound") if name in fits]
-        fits = fits[[*fits.columns.drop(extras), *extras]]
-        if checks:
-            checks.insert(0, predictive.observed(self.scenario, self.sessions))
-        return Fit(
-            fits=fits,
-            comparison=selection.comparison(
-                fits, {name: len(free) for name, free in self.free.items()}
-            ),
-            regressors=pd.concat(traces, ignore_index=True),
-            measures=predictive.summary(pd.concat(checks)) if checks else pd.DataFrame(),
-            population=pd.concat(populations, ignore_index=True) if populations else pd.DataFrame(),
-            scenario=self.scenario,
-            free=self.free,
-            settings={"method": method, "starts": self.fitter.starts, "held_out": held_out}
-            | {"missed_trials": sum(session.missed for session in self.sessions)},
-        )
-
-    def _row(
-        self, name: str, session: Session, values: np.ndarray, estimate: Any
-    ) -> tuple[dict[str, Any], pd.DataFrame]:
-        """Return a subject's row of the fits, and its regressors."""
-        likelihood, free = self.fitter.likelihood(name, session), self.free[name]
-        trace, group = likelihood.trace(session, values), likelihood.cohort.group
-        phase, state, action = session.steps[:, [PHASE, STATE, ACTION]].T
-        if (trace[:, 0] == 0).any():
-            step = int((trace[:, 0] == 0).argmax())
-            raise InputError(
-                f"architecture '{name}' rules out step {step} of subject {session.subject} "
-                "at its best parameters. Give it a lapse rate above 0"
-            )
-        offered = np.array([group.tables[task].available.sum(axis=1) for task in group.tasks])
-        total, choices = float(np.log(trace[:, 0]).sum()), int((offered[phase, state] > 1).sum())
-        row = {
-            "architecture": name,
-            "subject": session.subject,
-            "log_likelihood": total,
-            "choices": choices,
-        }
-        row |= {
-            "aic": 2 * len(free) - 2 * total,
-            "bic": len(free) * math.log(max(choices, 1)) - 2 * total,
-        }
-        row |= {n: value for each, value in zip(free, values, strict=True) for n in each.names}
-        at_edge = [
-            f.name for f, p in zip(free, estimate.position, strict=True) if min(p, 1 - p) < ON_BOUND
-        ]
-        row["on_bound"] = " ".join(at_edge)
-        if estimate.log_evidence is not None:
-            row["log_evidence"] = estimate.log_evidence
-        names = {
-            "phase": (group.labels, phase),
-            "state": (group.labels_of["state"], state),
-            "action": (group.labels_of["action"], action),
-        }
-        columns = {"architecture": name, "subject": session.subject, "trial": session.trial}
-        columns |= {
-            key: np.array(words, object)[numbers] for key, (words, numbers) in names.items()
-        }
-        return row, pd.DataFrame(
-            columns | dict(zip(["probability", *likelihood.signals], trace.T, strict=True))
-        )
-
-    def _simulated(self, crew: Crew, name: str, values: np.ndarray) -> pd.DataFrame:
-        """Return each fitted subject's measures, as means over its simulated lives."""
-        lives = SIMULATED if self.engine == "compiled" else 2
-        sweep = predictive.at_values(self.scenario, name, self.free[name], values, lives)
-        table = Job(sweep, crew, 0, self.engine, is_part=True).in_memory().subjects
-        if "point" in table:
-            table = table[
-                table["group"] == np.array([s.group for s in self.sessions])[table["point"]]
-            ]
-        keys = [key for key in ("point", "group", "phase", "measure") if key in table]
-        return table.groupby(keys, sort=False)[["value"]].mean().reset_index().assign(source=name)

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import pandas as pd
 
 from habitus.errors import InputError, unknown
-from habitus.inputs import Sheet, heading, read_sheet
+from habitus.inputs import Sheet, heading, read_sheet, refuse_slips
 
 MOST_BYTES = 2**30
 
@@ -112,7 +112,7 @@ def find_format(name: str) -> DataFormat:
 
 def _sheet_of(frame: pd.DataFrame, origin: str, known: Mapping[str, Any], needed: Any) -> Sheet:
     names = {heading(each): name for name, others in known.items() for each in (name, *others)}
-    columns = {}
+    columns, others = {}, [str(title) for title in frame if heading(str(title)) not in names]
     for title, values in frame.items():
         if name := names.get(heading(str(title))):
             if name in columns:
@@ -123,7 +123,7 @@ def _sheet_of(frame: pd.DataFrame, origin: str, known: Mapping[str, Any], needed
             ]
     if missing := [name for name in needed if name not in columns]:
         raise InputError(f"there is no column '{missing[0]}'", origin=origin)
-    return Sheet(Path(origin), columns, list(range(len(frame))), [], ",", "row")
+    return Sheet(Path(origin), columns, list(range(len(frame))), others, ",", "row")
 
 
 def read_data(
@@ -164,4 +164,5 @@ def read_data(
             if cell not in codes and not sheet.is_missing(row, name):
                 raise sheet.fault(row, name, f"'{cell}' is not one of the codes {', '.join(codes)}")
         sheet.columns[name] = [codes.get(cell, cell) for cell in sheet.columns[name]]
+    refuse_slips(sheet, layout.columns)
     return sheet

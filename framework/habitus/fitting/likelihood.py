@@ -13,8 +13,8 @@ from habitus.errors import InputError, RunError, dotted, users_line
 from habitus.fitting.data import ACTION, EDGE, PHASE, STATE, Session
 from habitus.fitting.model import Free
 from habitus.fitting.scorer import Scorer
+from habitus.scenario.batches import Points
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.sweep import Points
 
 BATCH = 32
 _MARK = 1e200  # a value that shows where in the engine's table a parameter goes

@@ -43,6 +43,8 @@ class Choices:
 
     def check(self, architectures: Mapping[str, Controller]) -> None:
         """Refuse a name that no architecture has."""
+        if any(len(set(tied)) < 2 for tied in self.tie):
+            raise InputError("a tie needs two or more names, as in --tie alpha1=alpha2")
         every = list(architectures.values())
         known = [n for t in every for n in (*aliases(type(t)), *map(dotted, trees.settings_of(t)))]
         for name in (*self.fix, *self.free, *self.priors, *(n for tied in self.tie for n in tied)):

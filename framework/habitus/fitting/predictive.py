@@ -9,6 +9,7 @@ from habitus.contract.messages import Event
 from habitus.engine.cohort import Cohort
 from habitus.engine.group import Group
 from habitus.engine.loops import Mode
+from habitus.errors import notes
 from habitus.fitting.data import Session
 from habitus.fitting.model import Free
 from habitus.measuring.counter import Observer
@@ -66,9 +67,13 @@ def observed(scenario: Scenario, sessions: Sequence[Session]) -> pd.DataFrame:
                         total / weight if weight else np.nan,
                     )
                 )
-    return pd.DataFrame(rows, columns=["subject", "group", "phase", "measure", "value"]).assign(
-        source=OBSERVED
-    )
+    table = pd.DataFrame(rows, columns=["subject", "group", "phase", "measure", "value"])
+    if empty := [name for name, own in table.groupby("measure") if own["value"].isna().all()]:
+        notes.warning(
+            f"The data give no value for {', '.join(map(str, empty))}. A measure of time needs a "
+            "`latency` column, and one of a model's own numbers can only be simulated."
+        )
+    return table.assign(source=OBSERVED)
 
 
 def at_values(

@@ -11,15 +11,17 @@ from scipy import special
 
 from habitus.batch.crew import Crew
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, unknown
+from habitus.errors import InputError, at_least
 from habitus.fitting import data, predictive, search
-from habitus.fitting.fit import METHODS, Fitting
+from habitus.fitting.fit import check_options
 from habitus.fitting.formats import Events, read_data
 from habitus.fitting.model import Choices, arrange
 from habitus.fitting.outcome import Recovery
+from habitus.fitting.study import Fitting
 from habitus.job import Job
-from habitus.results import folder
+from habitus.limits import check_memory
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.tasks.graph import build_task
 
 
 def _simulate(
@@ -93,15 +95,14 @@ def recover(
         cluster: A Dask client, a scheduler's address, or "local".
         report: Whether to add the page to `out`.
     """
-    if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+    check_options(method, starts, out)
+    if trials is not None:
+        at_least("trials", trials, 1)
     if not 0 <= spread < np.inf:
         raise InputError("the spread must be 0 or more")
-    if out is not None:
-        folder.check_free(Path(out), "")
     changes, spec = dict(set or {}), prepare(scenario).spec
     for name in spec.tasks if task is not None else ():
-        changes[f"tasks.{name}"] = task
+        changes[f"tasks.{name}"] = build_task(task).plugin or task
     for name, phase in spec.phases.items() if trials is not None else ():
         changes |= {f"phases.{name}.{phase.stop[0]}": None, f"phases.{name}.trials": trials}
     design = prepare(
@@ -109,6 +110,7 @@ def recover(
     )
     choices, confusion, parameters, fits = Choices(fix or {}, {}, (), {}), [], [], []
     choices.check(design.architectures)
+    check_memory(10_000 * design.subjects, f"{design.subjects:,} subjects")
     with Crew(workers, cluster).gathered() as crew:
         for name in design.architectures:
             sessions, free, values = _simulate(design, name, choices, spread, crew, engine)

@@ -9,7 +9,7 @@ from habitus.compiling import Pool, Shared
 from habitus.contract.kinds import Measure
 from habitus.contract.messages import Event
 from habitus.contract.plugin import walk
-from habitus.engine.subject import STEPS, TRIALS
+from habitus.engine.subject import SLACK, STEPS, TRIALS
 
 SHARE = 256  # events that each measure sees in turn: few enough to stay in the nearest cache
 
@@ -60,9 +60,10 @@ class Sums(Shared):
             if self.unit == STEPS:
                 position = float(event.step)
             else:
-                position = float(event.trial) if self.unit == TRIALS else event.time
+                position = float(event.trial) if self.unit == TRIALS else event.time * SLACK
             if start <= position < end:
                 column = 0 if position < self.width else int(position / self.width)
+                column = min(column, self.totals.shape[1] - 1)
                 self.totals[row, column, 0] += seen.value[number]
                 self.totals[row, column, 1] += seen.weight[number]
 

@@ -11,6 +11,7 @@ from habitus.contract.kinds import Measure
 from habitus.engine.assembly import assemble
 from habitus.engine.cohort import Cohort
 from habitus.engine.population import Population
+from habitus.engine.subject import SLACK
 from habitus.errors import RunError, users_line
 from habitus.limits import check_memory
 from habitus.measuring.counter import Counter, Observer, Sums
@@ -72,7 +73,7 @@ class Plan:
 
     def bins(self, stretch: Stretch) -> int:
         """Return how many bins to start with."""
-        return max(1, math.ceil((self.length(stretch) or 1) / stretch.width))
+        return max(1, math.ceil(min((self.length(stretch) or 1) / stretch.width / SLACK, 2**60)))
 
     @property
     def needs_lengths(self) -> bool:
@@ -164,7 +165,7 @@ class Tally:
         for sums, stretch in self._open:
             positions = buffer.get(_POSITIONS[stretch.unit], rows=slice(events))
             inside = phases == labels.index(stretch.phase)
-            needed = int(positions.max(where=inside, initial=0) / stretch.width) + 1
+            needed = int(positions.max(where=inside, initial=0) * SLACK / stretch.width) + 1
             if needed > sums.totals.shape[1]:
                 check_memory(32 * needed * len(sums.totals), f"the bins of '{stretch.measure}'")
                 extra = 2 * needed - sums.totals.shape[1]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from habitus.contract.kinds import Planner, Valuer
+from habitus.contract.kinds import Searcher, Valuer
 from habitus.contract.messages import Space
 from habitus.contract.plugin import by_path
 from habitus.engine.subject import Leg, Subject
@@ -36,15 +36,17 @@ def state_values(subject: Subject, leg: Leg, states: Mapping[str, int]) -> dict[
     return found
 
 
-def planner_of(subject: Subject) -> Planner:
+def planner_of(subject: Subject) -> Searcher:
     """Return a copy of the subject's planner."""
     for _, plugin in by_path(subject.controller):
-        if isinstance(plugin, Planner):
+        if isinstance(plugin, Searcher):
             return copy.copy(plugin)
-    raise InputError(f"{type(subject.controller).__name__} has no planner, so no model to show")
+    raise InputError(
+        f"{type(subject.controller).__name__} has no `Searcher`, whose model could be drawn"
+    )
 
 
-def successors(planner: Planner, state: int, action: int) -> Iterator[tuple[int, float]]:
+def successors(planner: Searcher, state: int, action: int) -> Iterator[tuple[int, float]]:
     """Yield the states in which an option is known to end, with their chances."""
     position = 0
     while (found := planner.successor(state, action, position))[0] >= 0:
@@ -57,7 +59,7 @@ def _option(space: Space, state: int, action: int, macros: MacroNames) -> str:
     return f"{{{', '.join(macros[names])}}}" if names in macros else names[1]
 
 
-def model(planner: Planner, space: Space, macros: MacroNames) -> list[tuple[str, str, str, float]]:
+def model(planner: Searcher, space: Space, macros: MacroNames) -> list[tuple[str, str, str, float]]:
     """Return each transition that a planner believes in: state, option, next state, chance."""
     states = list(space.names["state"])
     return [
@@ -69,7 +71,7 @@ def model(planner: Planner, space: Space, macros: MacroNames) -> list[tuple[str,
     ]
 
 
-def search_tree(planner: Planner, space: Space, state: int, macros: MacroNames) -> Branch:
+def search_tree(planner: Searcher, space: Space, state: int, macros: MacroNames) -> Branch:
     """Return the search from a state, as many levels of it as can be read. A macro is one level."""
     states = list(space.names["state"])
     root = Branch(states[state], is_marked=True)
@@ -84,15 +86,13 @@ def search_tree(planner: Planner, space: Space, state: int, macros: MacroNames) 
             for action in offered if depth > 0 or node is root else ():
                 is_best = node.is_marked and values[action] == max(values.values())
                 name = _option(space, here, action, macros)
+                is_macro = (states[here], list(space.names["action"])[action]) in macros
                 option = Branch(f"Q = {values[action]:.2f}", name, "#FFFFFF", is_best)
                 options.append((node, option))
                 for following, chance in successors(planner, here, action) if depth > 0 else ():
                     label = f"p = {chance:.2f}" if chance < 0.995 else ""
                     option.below.append(Branch(states[following], label, is_marked=is_best))
-                    # The planner spends two levels on a macro: its head and its tail.
-                    below.append(
-                        (option.below[-1], following, max(0, depth - 1 - name.startswith("{")))
-                    )
+                    below.append((option.below[-1], following, max(0, depth - 1 - is_macro)))
         count += len(options) + len(below)
         if count > MOST_BRANCHES and level[0][0] is not root:
             break

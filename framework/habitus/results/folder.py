@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -36,10 +37,22 @@ def default_folder(parent: Path, name: str, key: str) -> Path:
     return new_folder(parent, name)
 
 
+def check_writable(folder: Path) -> None:
+    """Refuse a folder that could not be made, or written to."""
+    try:
+        whole = folder.absolute()
+        nearest = next(path for path in (whole, *whole.parents) if path.exists())
+    except (OSError, ValueError) as error:
+        raise InputError(f"the results cannot go in {str(folder)[:80]}: {error}"[:200]) from None
+    if not nearest.is_dir():
+        raise InputError(f"{nearest} is a file; give a folder for the results")
+    if not os.access(nearest, os.W_OK):
+        raise InputError(f"{nearest} cannot be written to; give another folder with --out")
+
+
 def check_free(folder: Path, key: str) -> None:
     """Refuse a folder that holds anything but the run with this key."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder} is a file; give a folder for the results")
+    check_writable(folder)
     if (folder / KEY).is_file() and (written := (folder / KEY).read_text()):
         if written != key:
             raise InputError(

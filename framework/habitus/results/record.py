@@ -8,6 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from habitus.compiling import fingerprint
@@ -33,8 +34,10 @@ def fingerprints(*scenarios: Scenario) -> dict[str, str]:
     return {registry.reference_to(cls): fingerprint(cls)[:16] for cls in classes}
 
 
-def describe(scenario: Scenario, variants: list[Scenario], logged: int) -> dict[str, Any]:
-    """Return what is known of a run before it starts."""
+def describe(
+    scenario: Scenario, variants: list[Scenario], swept: list[np.ndarray], logged: int
+) -> dict[str, Any]:
+    """Return what is known of a run before it starts. `swept` has swept tasks' numbers."""
     record = {
         "format": FORMAT,
         "scenario": scenario.plain(),
@@ -47,8 +50,10 @@ def describe(scenario: Scenario, variants: list[Scenario], logged: int) -> dict[
     # A graph may come from a file that a plugin or a sweep names, so the graphs count too.
     graphs = [task.spec.model_dump_json() for each in variants for task in each.tasks.values()]
     text = json.dumps(record, default=repr)
-    key = hashlib.sha256("".join([text, *graphs]).encode()).hexdigest()
-    return {**json.loads(text), "key": key}
+    key = hashlib.sha256("".join([text, *graphs]).encode())
+    for numbers in swept:
+        key.update(numbers.tobytes())
+    return {**json.loads(text), "key": key.hexdigest()}
 
 
 def readable(points: pd.DataFrame) -> pd.DataFrame:

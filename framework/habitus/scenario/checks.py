@@ -7,6 +7,8 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import networkx as nx
+
 from habitus.contract import registry, trees
 from habitus.contract.kinds import Controller
 from habitus.contract.plugin import Plugin, by_path
@@ -163,10 +165,17 @@ def _check_setting(scenario: Scenario, architecture: str, path: str, value: obje
 def assumptions(scenario: Scenario) -> None:
     """Refuse a task that a plugin says it cannot do."""
     used = dict.fromkeys(p.task or "" for group in scenario.groups.values() for p in group.values())
+    phases = scenario.spec.phases.values()
+    highest = {
+        outcome: max(utility, *(phase.revalue.get(outcome, utility) for phase in phases))
+        for outcome, utility in scenario.outcomes.items()
+    }
     for name, tree in scenario.architectures.items():
         for path, plugin in by_path(tree):
             for task in used if type(plugin).objection is not Plugin.objection else ():
-                if reason := plugin.objection(scenario.tasks[task].graph):
+                if reason := plugin.objection(
+                    nx.MultiDiGraph(scenario.tasks[task].graph, utilities=highest)
+                ):
                     who = registry.reference_to(type(plugin)).rpartition(":")[2]
                     with scenario.at("architectures", name, *path):
                         raise NotApplicableError(f"{who} cannot do the task '{task}': {reason}")

@@ -14,7 +14,7 @@ from habitus.contract.registry import is_importable
 from habitus.contract.values import checked
 from habitus.documents import Document, typed
 from habitus.errors import InputError, Key, KeyPath, unknown
-from habitus.inputs import read_bytes
+from habitus.inputs import in_bulk, read_bytes
 from habitus.scenario import checks
 from habitus.scenario.bundled import locate
 from habitus.scenario.changes import changed, rooted
@@ -88,7 +88,7 @@ class Scenario:
         self.name, self.seed, self.subjects = spec.name, spec.seed, spec.subjects
         self.tasks: dict[str, TaskGraph] = {}
         for name, task in spec.tasks.items():
-            with self.at("tasks", name):
+            with self.at("tasks", name), in_bulk():
                 self.tasks[name] = build_task(task, draft.folder)
         self.architectures = self._build_architectures()
         self.measures = {name: self._build_measure(name) for name in spec.measures}

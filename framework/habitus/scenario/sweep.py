@@ -1,9 +1,8 @@
-"""The points of a sweep, and the scenarios that they make."""
+"""The points of a sweep: a grid, a Sobol sample or a table."""
 
 import itertools
 import math
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -17,7 +16,6 @@ from habitus.documents import typed
 from habitus.errors import InputError
 from habitus.inputs import headings_of, read_sheet
 from habitus.scenario.schema import STOPS, Count
-from habitus.scenario.task_sweep import SweptTask, TaskSweep, can_be_data
 
 if TYPE_CHECKING:
     from habitus.scenario.scenario import Scenario
@@ -51,25 +49,6 @@ class Design(Section):
     )
     own_luck: bool = Field(False, description="Give each point new subjects and random numbers.")
     table: Any = Field(None, description="A CSV file, or rows, with a column for each path.")
-
-
-@dataclass(frozen=True)
-class Points:
-    """Points that differ only in numbers which the engine can give to each subject.
-
-    Attributes:
-        numbers: Their rows in the table of points.
-        parameters: By architecture and path within it, each point's value.
-        lengths: By phase, each point's length.
-        tasks: By name, the tasks whose numbers differ.
-        own_luck: Whether each point has new subjects, not the same ones with the same luck.
-    """
-
-    numbers: np.ndarray
-    parameters: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
-    lengths: dict[str, np.ndarray] = field(default_factory=dict)
-    tasks: dict[str, SweptTask] = field(default_factory=dict)
-    own_luck: bool = False
 
 
 def _read_table(given: Any, folder: Path) -> pd.DataFrame:
@@ -132,7 +111,7 @@ def points_of(scenario: "Scenario") -> pd.DataFrame | None:
     for (path, given), own in zip(paths.items(), fractions, strict=True):
         with scenario.at("sweep", path):
             columns[path] = _column(given, own)
-            if isinstance(given, Mapping) and _is_whole(scenario, path):
+            if isinstance(given, Mapping) and is_whole(scenario, path):
                 whole = [round(value) for value in columns[path]]
                 columns[path] = whole if design.sobol else list(dict.fromkeys(whole))
     if design.sobol:
@@ -142,7 +121,7 @@ def points_of(scenario: "Scenario") -> pd.DataFrame | None:
     return pd.DataFrame(list(itertools.product(*columns.values())), columns=list(columns))
 
 
-def _parameter(scenario: "Scenario", path: str) -> tuple[str, str, list[trees.Target]] | None:
+def parameter_at(scenario: "Scenario", path: str) -> tuple[str, str, list[trees.Target]] | None:
     """Return the plugin, the rest of the path and its targets, if a path names a parameter."""
     owners = {
         f"architectures.{name}.": (name, tree) for name, tree in scenario.architectures.items()
@@ -154,73 +133,15 @@ def _parameter(scenario: "Scenario", path: str) -> tuple[str, str, list[trees.Ta
     return None
 
 
-def _length(scenario: "Scenario", path: str) -> str | None:
+def phase_of(scenario: "Scenario", path: str) -> str | None:
     """Return the phase whose length a path is."""
     return next(
         (n for n, p in scenario.spec.phases.items() if path == f"phases.{n}.{p.stop[0]}"), None
     )
 
 
-def _is_whole(scenario: "Scenario", path: str) -> bool:
-    if found := _parameter(scenario, path):
+def is_whole(scenario: "Scenario", path: str) -> bool:
+    """Tell whether a path takes whole numbers alone."""
+    if found := parameter_at(scenario, path):
         return found[2][0].declaration.number_type is int
     return path.startswith("phases.") and path.rpartition(".")[2] in set(STOPS) - {"seconds"}
-
-
-def _task_sweeps(
-    scenario: "Scenario", points: pd.DataFrame, numeric: list[str]
-) -> Iterator[tuple[str, TaskSweep]]:
-    """Yield the tasks of which only numbers are swept."""
-    for name in scenario.tasks:
-        paths = [path for path in points.columns if f"{path}.".startswith(f"tasks.{name}.")]
-        keys = [path.removeprefix(f"tasks.{name}.") for path in paths]
-        owners = sum(
-            f"{name}.".startswith(f"{n}.") or n.startswith(f"{name}.") for n in scenario.tasks
-        )
-        if paths and owners == 1 and {*paths} <= {*numeric} and can_be_data(scenario, name, keys):
-            yield name, TaskSweep(scenario, name, points[paths])
-
-
-def variants(scenario: "Scenario", points: pd.DataFrame) -> Iterator[tuple["Scenario", Points]]:
-    """Yield a checked scenario for each set of points that can run as one batch."""
-    for path in points.columns:
-        if path.partition(".")[0] not in ("architectures", "tasks", "phases", "outcomes"):
-            raise InputError(
-                "a path must lead into architectures, tasks, phases or outcomes", ["sweep", path]
-            )
-    design = checked(Design, {k: v for k, v in scenario.spec.sweep.items() if "." not in k})
-    numeric = [path for path in points.columns if points[path].dtype.kind in "biuf"]
-    # A number is data if it is a phase's length, or a parameter of a tree that no other path swaps.
-    swapped = [path.removesuffix(".use") for path in points.columns if path not in numeric]
-    batched = [
-        path
-        for path in numeric
-        if _length(scenario, path)
-        or (
-            (found := _parameter(scenario, path))
-            and found[0]
-            and all(t.declaration.is_data(t.value) for t in found[2])
-            and not any(path.startswith(f"{other}.") for other in swapped)
-        )
-    ]
-    tasks = dict(_task_sweeps(scenario, points, numeric))
-    shaping = [f"tasks.{name}.{key}" for name, task in tasks.items() for key in task.columns]
-    others = [path for path in points.columns if path not in batched + shaping]
-    rest = points[others].assign(**{f" {name}": task.shape for name, task in tasks.items()})
-    keys = [repr(row) for row in rest.to_numpy().tolist()]
-    for numbers in pd.Series(keys).groupby(keys, sort=False).indices.values():
-        rows = points.iloc[numbers]
-        fixed = {path: rows[path].tolist()[0] for path in sorted(others + shaping, key=len)}
-        for end in ("max", "min") if batched else ("min",):  # what holds at both ends holds between
-            made = scenario.at_point(fixed | {path: rows[path].agg(end).item() for path in batched})
-        batch = Points(np.asarray(numbers), own_luck=design.own_luck)
-        batch.tasks.update({name: task.at(batch.numbers) for name, task in tasks.items()})
-        for path in batched:
-            values = rows[path].to_numpy(float)
-            if _is_whole(scenario, path) and (values % 1).any():
-                raise InputError("should be a whole number", ["sweep", path])
-            if found := _parameter(made, path):
-                batch.parameters[found[:2]] = values
-            else:
-                batch.lengths[_length(made, path) or ""] = values
-        yield made, batch

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from habitus.contract.declarations import UNREAD, declarations, parameters
+from habitus.contract.declarations import declarations, parameters, withhold
 from habitus.contract.plugin import Plugin, walk
 from habitus.scenario.changes import changed
 from habitus.tasks.graph import Numbers, TaskGraph, build_task, task_of_plugin
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from habitus.scenario.scenario import Scenario
+
+
+Keys = tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,7 @@ class TaskSweep:
         self.columns = columns.rename(columns=lambda path: path.removeprefix(f"tasks.{name}."))
         self.plugin = scenario.tasks[name].plugin
         self._written = {} if self.plugin else scenario.tasks[name].spec.plain()
-        self._built: dict[tuple[str, ...], dict[tuple[Any, ...], int]] = {}
+        self._built: dict[Keys, dict[tuple[Any, ...], int]] = {}
         self._numbers: list[Numbers] = []
         self._shapes: dict[object, int] = {}
         self._shape_of: list[int] = []
@@ -73,14 +76,15 @@ class TaskSweep:
             for read, known in self._built.items():
                 if (key := tuple(values[name] for name in read)) in known:
                     return known[key]
-            task, read = self._build(plugin, values)
+            task, shape, read = self._build(plugin, values)
         except Exception:  # the whole scenario's checks say what is wrong, and where
             point = {f"tasks.{self.name}.{key}": value for key, value in values.items()}
-            task, read = self.scenario.at_point(point).tasks[self.name], tuple(values)
+            task = self.scenario.at_point(point).tasks[self.name]
+            shape, read = task.shape(), tuple(values)
         position = len(self._numbers)
         self._built.setdefault(read, {})[tuple(values[name] for name in read)] = position
         self._numbers.append(task.numbers())
-        self._shape_of.append(self._shapes.setdefault(task.shape(), len(self._shapes)))
+        self._shape_of.append(self._shapes.setdefault(shape, len(self._shapes)))
         return position
 
     def _plugin_at(self, values: Mapping[str, Any]) -> Any:
@@ -92,15 +96,17 @@ class TaskSweep:
         plugin.validate()
         return plugin
 
-    def _build(self, plugin: Any, values: Mapping[str, Any]) -> tuple[TaskGraph, tuple[str, ...]]:
-        """Return the task at a point, and which of the values it has read."""
+    def _build(self, plugin: Any, values: Mapping[str, Any]) -> tuple[TaskGraph, object, Keys]:
+        """Return the task at a point, its shape, and which of the values those depend on."""
         if plugin is None:
             written = self._written
             for key, value in values.items():
                 written = changed(written, key, value)[0]
-            return build_task(written), tuple(values)
-        unread = vars(plugin)[UNREAD] = {key: vars(plugin).pop(key) for key in values}
-        return task_of_plugin(plugin), tuple(key for key in values if key not in unread)
+            task = build_task(written)
+            return task, task.shape(), tuple(values)
+        unread = withhold(plugin, values)
+        task = task_of_plugin(plugin)
+        return task, task.shape(), tuple(key for key in values if key not in unread)
 
     def at(self, points: np.ndarray) -> SweptTask:
         """Return the task at these points, which have one shape."""

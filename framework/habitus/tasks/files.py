@@ -1,7 +1,6 @@
 """Read a task from a CSV, GraphML, DOT, NumPy or YAML file."""
 
 import io
-import re
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -14,10 +13,10 @@ import numpy as np
 from habitus.contract.values import checked
 from habitus.documents import Document
 from habitus.errors import InputError, unknown
-from habitus.inputs import Sheet, read_bytes, read_sheet, read_text, refuse_others
+from habitus.inputs import Sheet, in_bulk, read_bytes, read_sheet, read_text, refuse_others
 from habitus.limits import check_memory
 from habitus.tasks import importing
-from habitus.tasks.spec import TaskSpec
+from habitus.tasks.spec import TaskSpec, check_size
 
 _COLUMNS = {
     "from": ("state", "from_state", "source"),
@@ -30,6 +29,8 @@ _COLUMNS = {
     "ends_trial": (),
     "dwell": ("dwell_time",),
 }
+# How programs and people write an empty cell. `Na` may be salt, so the case counts.
+_NOTHING = ("", "-", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none")
 Settings = Mapping[str, Any]
 
 
@@ -40,7 +41,7 @@ def _transition(sheet: Sheet, row: int) -> dict[str, Any]:
             edge[name] = sheet.name(row, name)
         elif name == "ends_trial":
             edge[name] = sheet.truth(row, name)
-        elif cells[row]:
+        elif cells[row] not in _NOTHING:
             is_number = name in ("p", "amount", "reward", "dwell")
             edge[name] = sheet.number(row, name) if is_number else cells[row]
     try:
@@ -52,6 +53,7 @@ def _transition(sheet: Sheet, row: int) -> dict[str, Any]:
 def _csv(path: Path, settings: Settings) -> TaskSpec:
     sheet = read_sheet(path, _COLUMNS, ("from", "action", "to"))
     refuse_others(sheet, _COLUMNS)
+    check_size(len(set(sheet.columns["from"])))
     edges = [_transition(sheet, row) for row in range(len(sheet.lines))]
     states: dict[str, dict[str, float]] = {}
     for row, edge in enumerate(edges):
@@ -118,6 +120,8 @@ def _npz(path: Path, settings: Settings) -> TaskSpec:
         raise InputError(
             f"not a NumPy archive of plain arrays: {error}", origin=str(path)
         ) from None
+    for name in (name for name, array in arrays.items() if array.ndim == 0):
+        raise InputError(f"'{name}' should be an array, not one value", origin=str(path))
     for name in arrays.keys() - known:
         raise InputError(unknown("array", name, known), origin=str(path))
     if "transitions" not in arrays:
@@ -147,7 +151,8 @@ def read_file(path: Path, settings: Settings) -> TaskSpec:
     if not path.exists():
         raise InputError(f"there is no file {path}", ["file"])
     try:
-        return READERS[path.suffix.lower()](path, settings)
+        with in_bulk():
+            return READERS[path.suffix.lower()](path, settings)
     except InputError as error:
         is_placed = error.origin or (error.path and error.path[0] in settings)
         raise (error if is_placed else InputError(error.cause, error.path, str(path))) from None
@@ -157,6 +162,5 @@ def is_task_file(path: Path) -> bool:
     """Tell a task's file from a scenario's."""
     if READERS.get(path.suffix.lower()) is not _yaml or not path.is_file():
         return READERS.get(path.suffix.lower(), _yaml) is not _yaml
-    return re.search(
-        rb'(?m)(^|")(tasks|phases|architectures)"?\s*:', read_bytes(path)
-    ) is None and b"transitions" in read_bytes(path)
+    data = Document(read_bytes(path), str(path)).data
+    return isinstance(data, dict) and "transitions" in data and "tasks" not in data

@@ -15,6 +15,9 @@ from habitus.tasks.spec import StateSpec, TaskSpec, TransitionSpec, check_size
 REWARD = "reward"  # the outcome that a bare number stands for
 _STATE_KEYS = set(StateSpec.model_fields)
 _EDGE_KEYS = set(TransitionSpec.model_fields) - {"source", "to"} | {REWARD}
+_PLACES = dict.fromkeys(_STATE_KEYS - {"position"}, "a state") | dict.fromkeys(
+    _EDGE_KEYS, "an edge"
+)
 SYNONYMS = {"probability": "p", "prob": "p", "rewards": REWARD}
 
 
@@ -27,6 +30,8 @@ def _pick(attributes: Mapping[Any, Any], known: set[str], where: str) -> dict[st
         if name in known:
             if not (isinstance(value, str) and not value):
                 picked[name] = value.item() if isinstance(value, np.generic) else value
+        elif name in _PLACES and value not in ("", None):
+            raise InputError(f"{where}: '{given}' belongs on {_PLACES[name]}")
         elif difflib.get_close_matches(name, known, cutoff=0.8):
             raise InputError(f"{where}: {unknown('attribute', given, known)}")
     return picked

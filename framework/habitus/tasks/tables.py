@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from habitus.compiling import Table
 from habitus.contract.messages import ANY, Space, Transitions
 from habitus.tasks.graph import Numbers, TaskGraph
-from habitus.tasks.spec import TransitionSpec
+from habitus.tasks.spec import ROUNDING, TransitionSpec
 
 
 def _number(names: Iterable[str]) -> dict[str, int]:
@@ -62,6 +63,25 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
     )
 
 
+def _sums_within(values: np.ndarray, is_first: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the running and the whole sums along the last axis, restarting where `is_first`."""
+    running, later = values.copy(), np.flatnonzero(is_first) + 1
+    is_last = np.append(is_first[1:], True)
+    while len(later := later[~is_last[later - 1]]):  # every run at once, member after member
+        running[..., later] += running[..., later - 1]
+        later += 1
+    return running, running[..., is_last][..., is_first.cumsum() - 1]
+
+
+class Lowered(NamedTuple):
+    """A task's numbers by state and by edge. The last edge of a case has a `threshold` of 1."""
+
+    dwell: np.ndarray
+    p: np.ndarray
+    threshold: np.ndarray
+    amounts: np.ndarray
+
+
 class TaskTables:
     """One task as arrays, by the number of a true state or of an edge.
 
@@ -108,25 +128,20 @@ class TaskTables:
             for position, edge in enumerate(spec.transitions)
             for name in edge.outcome
         ]
+        self._is_first = (np.diff(rows, prepend=-1) != 0) | (np.diff(self.case, prepend=0) != 0)
         self.dwell, self.p, self.threshold, self.amounts = self.lower(task.numbers())
         self.is_chancy = np.bincount(rows, self.p < 1, len(counts)) > 0
 
-    def lower(self, numbers: Numbers) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """Return `dwell`, `p`, `threshold` and `amounts` for tasks of this shape."""
+    def lower(self, numbers: Numbers) -> Lowered:
+        """Put the numbers of one or more tasks of this shape in the order of these tables."""
         tasks = numbers.p.shape[:-1]
         dwell, amounts = np.zeros((*tasks, len(self.seen))), np.zeros((*tasks, *self._shape))
         dwell[..., self._states] = numbers.dwell
         amounts.reshape(*tasks, -1)[..., self._deliveries] = numbers.amounts
         p = numbers.p[..., self._written]
-        is_first = (np.diff(self.rows, prepend=-1) != 0) | (np.diff(self.case, prepend=0) != 0)
-        running, later = p.copy(), np.flatnonzero(is_first) + 1
-        is_last = np.append(is_first[1:], True)
-        while len(later := later[~is_last[later - 1]]):  # all cases at once, edge after edge
-            running[..., later] += running[..., later - 1]
-            later += 1
-        sums = running[..., is_last][..., is_first.cumsum() - 1]
+        running, sums = _sums_within(p, self._is_first)
         lowered = dwell, p / sums, running / sums, amounts[..., self._written, :]
-        return tuple(map(np.ascontiguousarray, lowered))  # type: ignore[return-value]
+        return Lowered(*map(np.ascontiguousarray, lowered))
 
     @cached_property
     def nodes(self) -> Table:
@@ -164,22 +179,34 @@ class TaskTables:
         distinct, which = np.unique(columns, axis=1, return_inverse=True)
         return distinct, which.ravel()
 
-    def told(self, p: np.ndarray) -> np.ndarray:
-        """Return the `probability` and `ends_trial` of `transitions`, given each edge's chance.
+    @cached_property
+    def _by_case(self) -> tuple[np.ndarray, np.ndarray]:
+        """Number the pairs of a case and a seen transition: each edge's, and each's transition."""
+        which = self._as_seen[1]
+        keys = self._is_first.cumsum() * len(which) + which
+        _, edge, pair = np.unique(keys, return_index=True, return_inverse=True)
+        return pair, which[edge]
 
-        The cases of a dynamic task count equally, and so do states that look alike.
-        """
+    def told(self, p: np.ndarray) -> np.ndarray:
+        """Return the `probability`, `ends_trial` and `doubt` of `transitions`, from edges' `p`."""
         distinct, which = self._as_seen
         weight, row = np.bincount(which, p), distinct[0] * self.available.shape[1] + distinct[1]
+        probability = weight / np.bincount(row, weight)[row]
         ends = np.bincount(which, p * self.ends_trial) / weight
-        return np.array([weight / np.bincount(row, weight)[row], ends])
+        pair, to = self._by_case
+        gap = abs(np.bincount(pair, p) - probability[to])
+        gap += abs(np.bincount(pair, p * self.ends_trial) - (probability * ends)[to])
+        doubt = np.bincount(row[to], gap * (gap > ROUNDING), row[-1] + 1)
+        return np.array([probability, ends, doubt[row]])
 
     def transitions(self, told: np.ndarray) -> Transitions:
         """Return the transitions between states as they are seen, with a view of `told`."""
         distinct, view = self._as_seen[0], told.view()
         view.flags.writeable = False
         state, action, target = (frozen(column, np.int64) for column in distinct[:3])
-        return Transitions(state, action, target, view[0], frozen(distinct[3], bool), view[1])
+        return Transitions(state, action, target, view[0], frozen(distinct[3], bool), *view[1:])
 
 
-NO_TRANSITIONS = Transitions(*(frozen([], kind) for kind in (int, int, int, float, bool, float)))
+NO_TRANSITIONS = Transitions(
+    *(frozen([], kind) for kind in (int, int, int, float, bool, float, float))
+)

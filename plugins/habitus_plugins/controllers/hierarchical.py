@@ -189,7 +189,8 @@ class Hierarchical(Controller):
         pooled.duration += step.duration
         pooled.learning = pooled.learning and step.learning
         pooled.next_state = step.next_state if is_last else inside
-        pooled.terminal = is_last and step.terminal
+        pooled.ends_trial, pooled.terminal = is_last and step.ends_trial, is_last and step.terminal
+        pooled.outcome, pooled.amount = (step.outcome, step.amount) if is_last else (-1, 0.0)
         pooled.stimulate_like(step)
         for outcome in range(len(step.outcomes)):
             pooled.outcomes[outcome] = step.outcomes[outcome] if is_last else 0.0

@@ -64,6 +64,7 @@ class Menu:
         wide.state, wide.action, wide.next_state = step.state, slot, step.next_state
         wide.reward, wide.duration, wide.learning = step.reward, step.duration, step.learning
         wide.ends_trial, wide.terminal = step.ends_trial, step.terminal
+        wide.outcome, wide.amount = step.outcome, step.amount
         wide.stimulate_like(step)
         for outcome in range(len(step.outcomes)):
             wide.outcomes[outcome] = step.outcomes[outcome]

@@ -25,13 +25,14 @@ class TwoStepTrials(DataFormat):
     """Columns `choice1`, `state2`, `choice2` and `reward`, each 0 or 1; or hBayesDM's layout.
 
     First choice 0 commonly leads to state 0. hBayesDM has `level1_choice`, 1 or 2, and
-    `level2_choice`, from 1 to 4, of which 1 and 2 are in the first state.
+    `level2_choice`, from 1 to 4, of which 1 and 2 are in the first state. If a subject's name
+    is in more than one `group`, every subject is called `group/subject`.
     """
 
     needed = ("subject", "reward")
     columns: ClassVar = {
         "subject": ("subjID", "participant"),
-        **dict.fromkeys(("trial", "choice1", "state2", "choice2", "reward", "missed"), ()),
+        **dict.fromkeys(("group", "trial", "choice1", "state2", "choice2", "reward", "missed"), ()),
         **dict.fromkeys(("level1_choice", "level2_choice"), ()),
     }
 
@@ -50,8 +51,11 @@ class TwoStepTrials(DataFormat):
     def steps(self, sheet: Sheet) -> list[Recorded]:
         """Read two steps from each trial. One that lacks a choice is missed."""
         steps, counts, common = [], Counter[str](), Counter[bool]()
+        names = sheet.columns["subject"]
+        groups = sheet.columns.get("group", names)
+        is_reused = len(set(zip(groups, names, strict=True))) > len(set(names))
         for row in range(len(sheet.lines)):
-            subject = sheet.name(row, "subject")
+            subject = f"{groups[row]}/" * is_reused + sheet.name(row, "subject")
             counts[subject] += 1
             trial = sheet.number(row, "trial") if "trial" in sheet.columns else counts[subject]
             is_flagged = sheet.has(row, "missed") and sheet.truth(row, "missed")

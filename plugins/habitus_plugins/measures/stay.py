@@ -36,19 +36,21 @@ class Stay(Measure):
 
 
 class FirstStageStay(Stay):
-    """The share of trials whose first action is that of the previous trial.
-
-    A transition is common if the i-th action led to the i-th second-stage state. Those states
-    must come straight after the starting state in the task's order.
-    """
+    """The share of trials whose first action is that of the previous trial."""
 
     source = DAW_2011
 
     common: bool | None = parameter(None, about="Only after common, or rare, transitions.")
+    usual: dict[str, str] = parameter(
+        {"A1": "S1", "A2": "S2"}, about="For `common`: where each first action commonly leads."
+    )
 
     def setup(self, space: Space) -> None:
         """Keep the previous trial's first action, and the cell that the trial falls in."""
         self.wanted = cells(self.rewarded, self.common)
+        self.leads_to = np.full(space.actions, -1)
+        for action, state in self.usual.items() if self.common is not None else ():
+            self.leads_to[space.number("action", action)] = space.number("state", state)
         self.first = self.cell = 0
         self.is_starting = True
 
@@ -58,7 +60,8 @@ class FirstStageStay(Stay):
         if self.is_starting or event.step == 0:
             is_wanted = (self.wanted >> self.cell) & int(event.step > 0)
             value = ANSWERS[is_wanted, int(event.action == self.first)]
-            self.first, self.cell = event.action, int(event.next_state == event.action + 1)
+            self.first = event.action
+            self.cell = int(event.next_state == self.leads_to[event.action])
         self.is_starting = event.ends_trial
         if event.ends_trial:
             self.cell += 2 * int(event.reward > 0)

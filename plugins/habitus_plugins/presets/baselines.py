@@ -15,7 +15,7 @@ from habitus_plugins.valuers.tree_search import TreeSearch
 class ModelBased(Flat):
     """A planner alone. Its values are those of `dezfouli2012`, which adds macros to it."""
 
-    is_preset = True
+    is_preset = is_baseline = True
     source = DEZFOULI_2012
     planner = TreeSearch()
 

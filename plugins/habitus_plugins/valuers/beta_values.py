@@ -16,8 +16,8 @@ class BetaValuer(Valuer):
 
     The paper's terminal states are not in the task's graph. There is one for each outcome that
     has ever had a positive utility, reached when it is delivered, and one for every other end of
-    a trial. Each takes a time step of its own, in which everything decays again. Rewards are
-    clipped to lie from 0 to 1.
+    a trial. Each takes a time step of its own, in which everything decays again. A negative
+    reward counts as 0.
 
     The priors count every terminal state, so give a utility of 0 to outcomes that a group never
     meets. Otherwise the tree goes on hoping for them.
@@ -105,6 +105,8 @@ class BetaValuer(Valuer):
             amounts = [amount for amount in edge["outcome"].values() if amount != 0]
             if len(amounts) > 1 or not 0 <= sum(amounts) <= 1:
                 return "it needs one outcome at a time, in an amount from 0 to 1"
+            if any(graph.graph["utilities"][name] * n > 1 for name, n in edge["outcome"].items()):
+                return "it needs rewards of at most 1, so scale the utilities down"
             if amounts:
                 paying.add(state)
                 after_pay.update([] if edge.get("ends_trial") else [following])

@@ -26,14 +26,18 @@ class CueTD(Predictor):
     trace_decay: float = parameter(
         0.0, low=0.0, high=1.0, about="The share of an error that passes a step back (lambda)."
     )
-    span: int = parameter(
-        32, low=1, high=10_000, sizes=True, about="For how many steps an onset is remembered."
+    span: int | None = parameter(
+        None,
+        low=1,
+        high=100_000,
+        sizes=True,
+        about="For how many steps an onset is remembered. By default, one a state and at least 32.",
     )
 
     def setup(self, space: Space) -> None:
         """Start every weight at 0. A cue's age is -1 until it comes on."""
         super().setup(space)
-        self.weights = np.zeros((space.cues, self.span))
+        self.weights = np.zeros((space.cues, self.span or max(32, space.states)))
         self.age = np.full(space.cues, -1)
         self.outlasted = 0
 

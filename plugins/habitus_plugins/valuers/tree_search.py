@@ -33,7 +33,9 @@ class TreeSearch(Planner):
     discount: float | None = parameter(
         None, low=0.0, high=1.0, about="Discount each step (gamma) instead of charging for time."
     )
-    knows_transitions: bool = parameter(False, about="Be told the task's true probabilities.")
+    knows_transitions: bool = parameter(
+        False, about="Be told the task's probabilities, except those that depend on what is hidden."
+    )
     by_trial: bool = parameter(False, about="Look no further than a trial's end, in any task.")
 
     def setup(self, space: Space) -> None:
@@ -132,7 +134,7 @@ class TreeSearch(Planner):
         link = model.link(state, action, model.terminal if is_last else step.next_state)
         if link != END_OF_LIST:
             model.learn_outcomes(link, step, self.rate)
-            if not self.knows_transitions or state >= model.first_inside:
+            if not model.is_told[state, action]:
                 model.learn_successor(state, action, link, max(1 / visits, self.forgetting))
                 revision = -1
         model.appraise(state, action)

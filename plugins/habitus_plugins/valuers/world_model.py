@@ -21,6 +21,7 @@ class WorldModel:
         amounts: By link, the expected amount of each outcome.
         plain: By link, expected reward that has lost its identity inside a macro.
         reward: By state and action, the expected reward at today's utilities.
+        is_told: By state and action, whether its probabilities are given and not learned.
         home: By state and action, the row that holds the primitive action.
     """
 
@@ -34,6 +35,7 @@ class WorldModel:
         self.duration = np.zeros(rows)
         self.cached = np.zeros(rows)
         self.visits = np.zeros(rows)
+        self.is_told = np.zeros((space.states, space.actions), bool)
         self.home = np.repeat(np.arange(space.states), space.actions).reshape(-1, space.actions)
         self.following = np.full(links, END_OF_LIST, np.int32)
         self.target = np.zeros(links, np.int32)
@@ -113,8 +115,12 @@ class WorldModel:
         for outcome in range(len(self.utilities)):
             self.utilities[outcome] = phase.utilities[outcome]
         known = phase.transitions
+        self.is_told[:] = False
         for position in range(known.count if told else 0):
             state, action = known.state[position], known.action[position]
+            self.is_told[state, action] = known.doubt[position] == 0
+            if not self.is_told[state, action]:
+                continue
             row = self.home[state, action]
             before = position - 1
             if before < 0 or known.state[before] != state or known.action[before] != action:
