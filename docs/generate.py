@@ -31,6 +31,9 @@ SECTIONS = {
     "A side of a claim": schema.Side,
 }
 ARGUMENTS = ("Space", "Choice", "Step", "Phase", "Transitions", "Pair", "Move", "Event", "Stream")
+CALLS = ("run", "sweep", "load", "compare", "fit", "recover", "draw", "solve", "Experiment")
+CALLS += ("read_task", "task_from_arrays", "task_from_gymnasium", "to_gymnasium")
+ARGUMENT = r"\n {4}([*\w]+): (.*(?:\n {8}.*)*)"
 
 
 def table(header, rows):
@@ -106,9 +109,35 @@ def hooks():
         yield from described(getattr(habitus, name))
 
 
+def documented(name, thing):
+    """Yield a call's signature and description, and a table of its arguments."""
+    listed = [each for each in inspect.signature(thing).parameters.values() if each.name != "self"]
+    bare = inspect.Signature([each.replace(annotation=each.empty) for each in listed])
+    text, _, arguments = re.split(r"\n\n(?:Raises|Attributes):", inspect.getdoc(thing))[
+        0
+    ].partition("Args:")
+    rows = [(f"`{n}`", " ".join(about.split())) for n, about in re.findall(ARGUMENT, arguments)]
+    yield f"### `{name}`"
+    yield f"`{name}{bare}`"
+    yield text.strip()
+    yield from [table(("Argument", "Meaning"), rows)] * bool(rows)
+
+
+def calls():
+    """Yield the parts of the page on the Python interface."""
+    yield "# Python calls"
+    yield "## In `habitus`"
+    for name in CALLS:
+        yield from documented(name, getattr(habitus, name))
+    yield "## On a result"
+    for name, method in vars(habitus.Result).items():
+        if inspect.isfunction(method):
+            yield from documented(f"result.{name}", method)
+
+
 def files():
     """Return each generated file's text, by path."""
-    pages = {"scenario-keys": scenario_keys, "plugins": plugins, "hooks": hooks}
+    pages = {"scenario-keys": scenario_keys, "plugins": plugins, "hooks": hooks, "calls": calls}
     texts = {
         ROOT / "docs" / "reference" / f"{name}.md": "\n\n".join([NOTICE, *page()]) + "\n"
         for name, page in pages.items()

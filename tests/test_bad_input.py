@@ -129,7 +129,7 @@ def test_limits(tmp_path):
     bomb = "a0: &a0 [x, x]\n" + "".join(f"a{i + 1}: &a{i + 1} [*a{i}, *a{i}]\n" for i in range(40))
     for text, words in (
         (bomb, "64 MB"),
-        ("a: " + "[" * 5000 + "]" * 5000, "deep"),
+        ("a: " + "[" * 5000 + "]" * 5000, "deep|depth"),
         ("", "mapping"),
     ):
         (tmp_path / "big.yaml").write_text(text)

@@ -3,6 +3,8 @@
 Expected results come from an independent simulation of each model.
 """
 
+import contextlib
+
 import numpy as np
 import pytest
 
@@ -39,12 +41,13 @@ def test_the_cache_matches_moments():
     assert list(in_python(given).events["habit.x[S, go]"]) == pytest.approx([3 / 46] * 3)
 
 
-@pytest.mark.parametrize(("utility", "paid"), [(0, 1), (-1, 1), (0.5, 1 + 14 / 4), (2, 0.1)])
+@pytest.mark.parametrize(("utility", "paid"), [(0, 1), (-1, 1), (0.25, 1 + 14 / 4), (1, 0.1)])
 def test_devaluation_replaces_the_terminal_state(utility, paid):
     probe = {"steps": 2, "learning": False}
     phases = {"before": probe, "after": probe | {"revalue": {"food": utility}}}
     record = ["planner.paid[0]", "habit.paid[0]"]
-    events = in_python(scenario(daw(), ONE_WAY, phases=phases, record=record)).events
+    given = scenario(daw(), ONE_WAY, phases=phases, record=record, outcomes={"food": 0.5})
+    events = in_python(given).events
     assert events.query("phase == 'after'")[record].to_numpy() + 0.1 == pytest.approx(paid)
 
 
@@ -60,8 +63,13 @@ def test_devaluation_replaces_the_terminal_state(utility, paid):
     ],
 )
 def test_what_the_bayesian_valuers_need(valuer, edges, needs):
-    reason = valuer().objection(habitus.build_task({"transitions": edges}).graph)
-    assert reason is None if needs is None else needs in reason
+    with pytest.raises(habitus.InputError, match=needs) if needs else contextlib.nullcontext():
+        habitus.Scenario(scenario({"use": "flat", "habit": valuer()}, {"transitions": edges}))
+
+
+def test_the_bayesian_valuers_refuse_rewards_above_one():
+    with pytest.raises(habitus.InputError, match="at most 1"):
+        habitus.Scenario(scenario("daw2005", LEVER, outcomes={"food": 5}))
 
 
 def test_millers_equations_in_one_state():

@@ -270,3 +270,14 @@ def test_recovery_tells_flat_from_hierarchical(tmp_path):
     assert (own["exceedance"] > 0.95).all()
     assert len(recovered.fits) == 2 * 2 * 30
     assert (recovered.correlations.query("parameter == 'beta'")["correlation"] > 0.5).all()
+
+
+class Fragile(Coin):
+    def decide(self, choice):
+        choice.weight[:] = 1 if self.first < 1 else math.nan
+        choice.weight[0] += self.first
+
+
+def test_a_model_that_fails_in_a_search_is_reported_with_its_values():
+    with pytest.raises(habitus.RunError, match=r"(?s)first = 1\b.*--free"):
+        habitus.fit(choices(10), scenario=scenario(Fragile()), engine="python")

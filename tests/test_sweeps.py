@@ -291,3 +291,13 @@ def test_a_changed_graph_at_any_point_is_another_run(tmp_path):
     (tmp_path / "1").write_text("2")
     with pytest.raises(InputError, match="holds another run"):
         in_python(given, out=tmp_path / "out", report=False)
+
+
+def test_a_measure_is_mapped_where_there_is_no_claim():
+    given = scenario(Coin(), measures={"left": {"use": "choice_rate", "action": "left"}})
+    result = habitus.sweep(given, {FIRST: [0, 1], DWELL: [1, 2, 3]})
+    assert (
+        result.plot_sweep("first", "dwell").axes[0].collections[0].get_array().tolist()
+        == [[0, 1]] * 3
+    )
+    assert list(result.plot_sweep("first").axes[0].lines[0].get_ydata()) == [0, 1]

@@ -1,6 +1,5 @@
 """One compiled method: found in memory, else on disk, else built."""
 
-import contextlib
 import ctypes
 import hashlib
 import importlib.metadata
@@ -20,6 +19,7 @@ import platformdirs
 from habitus.compiling.layout import Widened, describe
 from habitus.compiling.linking import Code, load, specialise
 from habitus.compiling.pool import Packer
+from habitus.errors import notes
 
 
 class CompiledCodeError(Exception):
@@ -55,10 +55,20 @@ def _read(path: Path) -> Code | None:
 def _write(path: Path, code: Code) -> None:
     payload = pickle.dumps(code)
     draft = path.with_suffix(f".{uuid.uuid4().hex}")
-    with contextlib.suppress(OSError):  # without a cache, the next run compiles again
+    try:
         path.parent.mkdir(parents=True, exist_ok=True)
         draft.write_bytes(hashlib.sha256(path.name.encode() + payload).digest() + payload)
         draft.replace(path)
+    except OSError as error:
+        _say_unkept(path.parent, error.strerror)
+
+
+@cache
+def _say_unkept(folder: Path, why: str) -> None:
+    notes.warning(
+        f"Compiled code cannot be kept in {folder} ({why}), so every run will compile. "
+        "Set HABITUS_CACHE to another folder."
+    )
 
 
 def _kept(name: str, make: Callable[[], Code]) -> Code:

@@ -35,31 +35,34 @@ def _levels(values: "pd.Series[Any]", bins: int = BINS) -> tuple["pd.Series[Any]
     is_number = values.dtype.kind in "iuf"
     if is_number and values.nunique() > MOST_LEVELS:
         codes = pd.qcut(values, bins, labels=False, duplicates="drop")
-        return codes, [
-            f"{middle:.3g}" if middle < 1000 else f"{middle:,.0f}"
-            for middle in values.groupby(codes).median()
-        ]
+        middles = values.groupby(codes).median()
+        places = max(0, 1 - int(np.floor(np.log10(np.diff(middles).min(initial=1e9)))))
+        return codes, [f"{middle:,.{places}f}" for middle in middles]
     numbers, names = pd.factorize(values, sort=is_number)
     return pd.Series(numbers, values.index), [f"{n:g}" if is_number else str(n) for n in names]
+
+
+def _line(ax: Axes, rows: pd.DataFrame, path: str, column: str) -> "pd.Series[Any]":
+    """Draw a line through a column's means along a path, and return each row's place on it."""
+    codes, names = _levels(rows[path])
+    x = rows[path] if rows[path].dtype.kind in "iuf" else codes
+    if x is codes:
+        ax.set_xticks(range(len(names)), names, **AS_TYPED)
+    elif x.min() > 0 and x.max() > 10 * x.min() and x.median() < (x.min() + x.max()) / 3:
+        ax.set_xscale("log")
+    means = rows[column].groupby(codes).mean()
+    ax.plot(x.groupby(codes).median(), means, color=style.INK, linewidth=1.2)
+    ax.set_xlabel(_label(path), **AS_TYPED)
+    style.tidy(ax)
+    return x
 
 
 def along(claims: pd.DataFrame, path: str, ax: Axes | None, shown: bool) -> Figure:
     """Plot each point's effect by its verdict, and a line through their means."""
     ax = ax or style.new_figure(6, 3.4, shown).subplots()
-    codes, names = _levels(claims[path])
-    x = claims[path] if claims[path].dtype.kind in "iuf" else codes
-    if x is codes:
-        ax.set_xticks(range(len(names)), names, **AS_TYPED)
-    elif x.min() > 0 and x.max() > 10 * x.min() and x.median() < (x.min() + x.max()) / 3:
-        ax.set_xscale("log")
+    x = _line(ax, claims, path, "difference")
     if claims[path].is_unique:
         ax.vlines(x, claims["low"], claims["high"], color=style.FAINT, linewidth=0.8)
-    ax.plot(
-        x.groupby(codes).median(),
-        claims["difference"].groupby(codes).mean(),
-        color=style.INK,
-        linewidth=1.2,
-    )
     present = [verdict for verdict in _MARKS if (claims["verdict"] == verdict).any()]
     look: dict[str, Any] = {
         "s": np.clip(3000 / len(claims), 4, 30),
@@ -79,26 +82,42 @@ def along(claims: pd.DataFrame, path: str, ax: Axes | None, shown: bool) -> Figu
         for own in [claims["verdict"] == v]
     ]
     style.legend(ax, handles, present, loc="upper left", bbox_to_anchor=(1, 1))
-    ax.set_xlabel(_label(path), **AS_TYPED)
     ax.set_ylabel("Difference")
     _title(ax, claims)
-    style.tidy(ax)
     return style.figure_of(ax)
 
 
 def over(claims: pd.DataFrame, x: str, y: str, ax: Axes | None, shown: bool) -> Figure:
     """Map the share of points where the claims all hold, over any other paths."""
     ax = ax or style.new_figure(6, 4.2, shown).subplots()
-    points = claims.drop_duplicates("point").set_index("point")
     holds = (claims["verdict"] == "holds").groupby(claims["point"]).all()
+    points = claims.drop_duplicates("point").set_index("point").assign(mean=holds)
+    _cells(ax, points, x, y, "Share of points where it clearly holds", (0, 1))
+    _title(ax, claims)
+    return style.figure_of(ax)
+
+
+def measured(
+    points: pd.DataFrame, x: str, y: str | None, label: str, ax: Axes | None, shown: bool
+) -> Figure:
+    """Plot each point's `mean` along one path, or map it over two."""
+    ax = ax or style.new_figure(6, 3.4 if y is None else 4.2, shown).subplots()
+    if y is None:
+        ax.scatter(_line(ax, points, x, "mean"), points["mean"], 8, style.COLOURS[5])
+        ax.set_ylabel(label, **AS_TYPED)
+    else:
+        _cells(ax, points, x, y, label, (None, None))
+    return style.figure_of(ax)
+
+
+def _cells(ax: Axes, points: pd.DataFrame, x: str, y: str, label: str, limits: Any) -> None:
+    """Colour a grid by the points' `mean`."""
     bins = int(np.clip(np.sqrt(len(points) / POINTS_A_CELL), 2, BINS))
     (columns, across), (rows, up) = _levels(points[x], bins), _levels(points[y], bins)
-    grid = holds.groupby([rows, columns]).mean().unstack().astype(float)
-    cells = ax.pcolormesh(grid, cmap="cividis", vmin=0, vmax=1)
-    style.figure_of(ax).colorbar(cells, ax=ax, label="Share of points where it holds")
+    grid = points["mean"].groupby([rows, columns]).mean().unstack().astype(float)
+    cells = ax.pcolormesh(grid, cmap="cividis", vmin=limits[0], vmax=limits[1])
+    style.figure_of(ax).colorbar(cells, ax=ax).set_label(label, **AS_TYPED)
     for axis, names, path in ((ax.xaxis, across, x), (ax.yaxis, up, y)):
         every = -(-len(names) // 10)
         axis.set_ticks(np.arange(len(names))[::every] + 0.5, names[::every], size=8, **AS_TYPED)
         axis.set_label_text(_label(path), **AS_TYPED)
-    _title(ax, claims)
-    return style.figure_of(ax)

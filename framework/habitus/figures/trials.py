@@ -1,5 +1,7 @@
 """A recorded signal within trials: aligned to an event, and as a map of trials by time."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -71,6 +73,9 @@ def aligned(
     steps: pd.DataFrame, signal: str, event: str | None, ax: Axes | None, shown: bool
 ) -> Figure:
     """Draw the first trial, and the last fifth of each phase, with one standard error."""
+    place: dict[str, Any] = (
+        {"loc": "best"} if ax else {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+    )
     ax = ax or style.new_figure(6.5, 3.2, shown).subplots()
     ends = steps.groupby(["subject", "phase"], observed=True)["trial"]
     late = steps[
@@ -92,8 +97,7 @@ def aligned(
         ax,
         [Line2D([], [], **curves.look(i)) for i in range(len(parts))],
         [name for name, _ in parts],
-        loc="upper left",
-        bbox_to_anchor=(1, 1),
+        **place,
     )
     ax.set_ylabel(signal, **AS_TYPED)
     _axis(ax, event)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError, Table
+from habitus.engine.block import ROW
 from habitus.engine.cohort import Cohort
 from habitus.engine.group import Group
 from habitus.engine.loops import Loop, Mode
@@ -31,6 +32,7 @@ class Likelihood:
         sessions: Sequence[Session],
         mode: Mode,
     ) -> None:
+        self._names = [each.name for each in free]
         self._values = np.tile([each.start for each in free], (BATCH, 1))
         columns = {
             (architecture, n): self._values[:, i] for i, f in enumerate(free) for n in f.names
@@ -107,7 +109,12 @@ class Likelihood:
                 scorer.score(len(values))
             except Exception as error:
                 where = f"architecture '{self.cohort.architecture}', subject {session.subject}"
-                raise RunError(f"{where}: {users_line(error)}") from error
+                at = zip(self._names, values[scorer.block.cursor[ROW]], strict=True)
+                raise RunError(
+                    f"{where}, with {', '.join(f'{name} = {value:g}' for name, value in at)}: "
+                    f"{users_line(error)}\nIf the model has no meaning there, narrow a range: "
+                    "--free NAME=LOW:HIGH"
+                ) from error
             if bound is not None:
                 self._loop.retreat(bound, "an array is resized, or a number is divided by zero")
         except NotCompilableError:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from habitus.compiling import Shared, Table, rarely
-from habitus.engine.block import Block
+from habitus.engine.block import ROW, Block
 from habitus.engine.subject import Subject
 
 FLOOR = 1e-150  # the chance given to a choice that the model rules out, so that a search can go on
@@ -34,7 +34,7 @@ class Scorer(Shared):
         block = self.block
         for row in range(int(count)):
             subject, position = block.subjects[row], self.span[0]
-            self.totals[row] = 0.0
+            self.totals[row], block.cursor[ROW] = 0.0, row
             while position < self.span[1]:
                 block.enter(subject, row)
                 subject.announce(block.legs[subject.leg])

@@ -41,9 +41,7 @@ def planner_of(subject: Subject) -> Searcher:
     for _, plugin in by_path(subject.controller):
         if isinstance(plugin, Searcher):
             return copy.copy(plugin)
-    raise InputError(
-        f"{type(subject.controller).__name__} has no `Searcher`, whose model could be drawn"
-    )
+    raise InputError("only a `Searcher`, such as `tree_search`, has a model that can be drawn")
 
 
 def successors(planner: Searcher, state: int, action: int) -> Iterator[tuple[int, float]]:

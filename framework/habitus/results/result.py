@@ -19,6 +19,14 @@ if TYPE_CHECKING:
     from habitus.results.life import Life
 
 
+def _only(rows: pd.DataFrame, **names: str | None) -> pd.DataFrame:
+    """Keep the rows with these names in these columns. None stands for a column's first."""
+    for column, name in names.items():
+        known = rows[column].unique().tolist()
+        rows = rows[rows[column] == pick(column, name or next(iter(known), None), known)]
+    return rows
+
+
 class Result(Tables):
     """The outcome of `habitus.run` or `habitus.load`: its `Tables`, with pictures and replays."""
 
@@ -28,6 +36,9 @@ class Result(Tables):
         y: str | None = None,
         *,
         claim: str | int | None = None,
+        measure: str | None = None,
+        group: str | None = None,
+        phase: str | None = None,
         architecture: str | None = None,
         ax: "Axes | None" = None,
         shown: bool = True,
@@ -38,6 +49,9 @@ class Result(Tables):
             x: A path, or the end of one. By default, the first.
             y: A second path, for a map.
             claim: Its words or its position. By default: the first along a path; all on a map.
+            measure: Show this measure's mean in place of a claim. The default if there is no claim.
+            group: The measure's group. By default, the first.
+            phase: The measure's phase. By default, the first.
             architecture: By default, the first.
             ax: The axis to draw on.
             shown: Whether a new figure belongs to pyplot.
@@ -45,24 +59,20 @@ class Result(Tables):
         from habitus.figures import maps
 
         paths, claims = regions.paths(self.points), self.claims
-        names = list(claims["architecture"].unique())
-        claims = claims[
-            claims["architecture"]
-            == pick("architecture", architecture or next(iter(names), None), names)
-        ]
+        x, y = regions.path_named(x or paths[0], paths), y and regions.path_named(y, paths)
+        if measure is not None or claims.empty:
+            measure = pick("measure", measure, self.run["scenario"]["measures"])
+            rows = _only(
+                self.subjects, measure=measure, architecture=architecture, group=group, phase=phase
+            )
+            points = self.points.join(rows.groupby("point")["value"].agg(["mean"]), how="inner")
+            return maps.measured(points, x, y, self.run["labels"][measure], ax, shown)
+        claims = _only(claims, architecture=architecture)
         said = list(claims["claim"].unique())
         if claim is not None or y is None:
             words = dict(enumerate(said)).get(claim or 0, claim)  # type: ignore[arg-type]
             claims = claims[claims["claim"] == pick("claim", str(words), said)]
-        if y is None:
-            return maps.along(claims, regions.path_named(x or paths[0], paths), ax, shown)
-        return maps.over(
-            claims,
-            regions.path_named(x or paths[0], paths),
-            regions.path_named(y, paths),
-            ax,
-            shown,
-        )
+        return maps.along(claims, x, ax, shown) if y is None else maps.over(claims, x, y, ax, shown)
 
     def plot(
         self,
@@ -106,8 +116,10 @@ class Result(Tables):
         *,
         align: str | None = None,
         heat_map: bool = False,
+        through: str | None = None,
         architecture: str | None = None,
         group: str | None = None,
+        phase: str | None = None,
         ax: "Axes | None" = None,
         shown: bool = True,
     ) -> "Figure":
@@ -117,8 +129,10 @@ class Result(Tables):
             signal: Its path, as in the scenario's `record`.
             align: A cue or an outcome: 0 is the step that brings it. By default, a trial's start.
             heat_map: Show every trial as a row of colours.
+            through: Show only the trials that pass through this state, such as `AX`.
             architecture: By default, the first that has the signal.
             group: By default, the first.
+            phase: Show this one alone.
             ax: The axis to draw on.
             shown: Whether a new figure belongs to pyplot.
         """
@@ -127,10 +141,12 @@ class Result(Tables):
         events = self.events
         columns = list(events.columns)
         signal = pick("signal", signal, columns[columns.index("control") + 1 :])
-        events = events[events[signal].notna()]
-        for column, name in (("architecture", architecture), ("group", group)):
-            names = events[column].unique().tolist()
-            events = events[events[column] == pick(column, name or next(iter(names), None), names)]
+        events = _only(events[events[signal].notna()], architecture=architecture, group=group)
+        events = events if phase is None else _only(events, phase=phase)
+        if through is not None:
+            is_there = events["state"] == pick("state", through, events["state"].unique().tolist())
+            trial = [events[key] for key in ("subject", "phase", "trial")]
+            events = events[is_there.groupby(trial, observed=True).transform("any")]
         marks = None if align is None else overlays.arrivals(events, align, self.scenario)
         draw = trials.heat_map if heat_map else trials.aligned
         return draw(trials.by_trial(events, signal, marks), signal, align, ax, shown)

@@ -16,6 +16,8 @@ class TemporalDifference(Valuer):
     just taken, before it is learned from.
     """
 
+    shows = ("q", "prediction_error", "state_value", "action_value", "reward_rate")
+
     rate: float = parameter(0.1, low=0.0, high=1.0, about="The learning rate (alpha).")
     discount: float | None = parameter(
         0.9, low=0.0, high=1.0, about="For each step (gamma). Null charges for time instead."

@@ -98,7 +98,7 @@ _REASONS = {
     "«(.*?)»": "{}",
     r"Unknown attribute '(\w+)'": "`.{}` is not compiled for this kind of value",
     r"Use of unsupported NumPy function '([\w.]+)'": "`{}` is not compiled",
-    r"Untyped global name '(\w+)'": "`{}` is not a number, an array or a plain function",
+    r"Untyped global name '(\w+)'": "`{}` is not a number, an array or a function of your own",
     r"BoundFunction\(.*?[.'](\w+)'?\)? for": "`.{}` is not compiled with these arguments",
     r"Function\(<(?:function|ufunc|class) '?([\w.]+)": "`{}` is not compiled with these arguments",
     r"Cannot unify .* for '([a-zA-Z]\w*)": "`{}` holds different kinds of value",
