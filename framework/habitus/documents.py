@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+from functools import cached_property
 from typing import Any
 
 import yaml
@@ -27,16 +28,26 @@ class Document:
     """
 
     def __init__(self, text: str | bytes, name: str) -> None:
-        self.name = name
+        self.name, self._text = name, text
         self.data: Any
         self._converted: dict[int, tuple[Any, int]] = {}
         try:
             with in_bulk():
                 self._check_depth(text)
-                self._root = yaml.compose(text, yaml.CSafeLoader)
-                self.data = None if self._root is None else self._convert(self._root, 0)[0]
+                self.data = self._read()
         except yaml.YAMLError as error:
             raise self._syntax_error(error, text) from None
+        self._converted.clear()
+
+    def _read(self) -> Any:
+        """Return the data, and let the nodes go: they are many, and only an error needs them."""
+        root = yaml.compose(self._text, yaml.CSafeLoader)
+        return None if root is None else self._convert(root, 0)[0]
+
+    @cached_property
+    def _root(self) -> Any:
+        with in_bulk():
+            return yaml.compose(self._text, yaml.CSafeLoader)
 
     def _check_depth(self, text: str | bytes) -> None:
         """The composer recurses in C, so it must never see a deep text."""

@@ -45,7 +45,7 @@ def _machine() -> Any:
 def run_passes(module: Any, names: tuple[str, ...], full: bool) -> None:
     """Run LLVM's whole pipeline if `full`, and then the passes with these names."""
     tuning, machine = llvm.create_pipeline_tuning_options(speed_level=3), _machine()
-    tuning.loop_vectorization = False  # most loops are over two or three actions
+    tuning.loop_vectorization = True
     builder = llvm.create_pass_builder(machine, tuning)
     passes = builder.getModulePassManager() if full else llvm.create_new_module_pass_manager()
     for name in names:

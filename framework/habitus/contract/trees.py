@@ -3,6 +3,7 @@
 import copy
 import inspect
 import typing
+import weakref
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -26,6 +27,7 @@ from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, u
 
 P = TypeVar("P", bound=Plugin)
 DEEPEST = 32
+_SOUND: weakref.WeakSet[type] = weakref.WeakSet()  # classes whose hooks have been checked
 
 
 def build(spec: Any, kind: type[P], folder: Path = Path()) -> P:
@@ -149,6 +151,8 @@ def missing_hooks(cls: type[Plugin]) -> list[str]:
 
 def check_hooks(cls: type[Plugin]) -> None:
     """Refuse a class with a missing hook, the wrong arguments, or unseeded random numbers."""
+    if cls in _SOUND:
+        return
     missing = missing_hooks(cls)
     for name, hook in hooks(cls).items():
         own, wanted = getattr(cls, name), list(inspect.signature(hook).parameters)
@@ -166,6 +170,8 @@ def check_hooks(cls: type[Plugin]) -> None:
             "stream: self.random.uniform(), .normal(), "
             ".integer(n), .exponential(), .beta() or .gamma()"
         )
+    if cls.__module__ != "__main__":  # where a helper may be typed anew while its class stays
+        _SOUND.add(cls)
 
 
 def plain(value: Any, folder: Path | None = None) -> Any:

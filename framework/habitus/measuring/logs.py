@@ -46,8 +46,9 @@ class Vocabulary:
         if len(numbers) < len(names):
             codes = np.array([known[names[number]] for number in numbers.tolist()], np.int32)
         else:
-            codes = np.array([known[name] for name in names] or [0], np.int32)[numbers]
-        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=numbers < 0), self._words[kind])
+            codes = np.array([known[name] for name in names] or [0], np.int32).take(numbers)
+        mask = numbers < 0 if numbers.min(initial=0) < 0 else None
+        return pa.DictionaryArray.from_arrays(codes, self._words[kind], mask, safe=False)
 
     def who(self, cohort: Cohort, rows: np.ndarray, phases: np.ndarray) -> dict[str, pa.Array]:
         """Return the columns that every table of subjects starts with."""

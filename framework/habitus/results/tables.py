@@ -123,7 +123,10 @@ class Tables:
             else:
                 with files.whole(folder / f"{name}.parquet") as draft:
                     parquet.write_table(table, draft)
-        files.write_text(json.dumps(self.run, indent=1, ensure_ascii=False), folder / "run.json")
+        text = json.dumps(self.run, ensure_ascii=False)
+        if len(text) < 2**18:  # indenting is slow, and nobody reads a large task
+            text = json.dumps(self.run, indent=1, ensure_ascii=False)
+        files.write_text(text, folder / "run.json")
 
     def _repr_html_(self) -> str:
         table = self.claims if len(self.claims) else self.measures

@@ -1,6 +1,7 @@
 """Read a task from a CSV, GraphML, DOT, NumPy or YAML file."""
 
 import io
+import re
 import warnings
 import zipfile
 from collections.abc import Mapping
@@ -162,5 +163,8 @@ def is_task_file(path: Path) -> bool:
     """Tell a task's file from a scenario's."""
     if READERS.get(path.suffix.lower()) is not _yaml or not path.is_file():
         return READERS.get(path.suffix.lower(), _yaml) is not _yaml
-    data = Document(read_bytes(path), str(path)).data
+    content = read_bytes(path)
+    if re.search(rb"(?m)^tasks:", content):
+        return False
+    data = Document(content, str(path)).data
     return isinstance(data, dict) and "transitions" in data and "tasks" not in data

@@ -6,12 +6,14 @@ from habitus import Choice, Phase, Space, Step, parameter
 from habitus_plugins.valuers.beta_values import NOT_TERMINAL, TIE, BetaValuer
 
 MOST_SWEEPS = 1000
+UNUSED = -1
 
 
 class BayesianTree(BetaValuer):
     """Iterate the mean and second moment of each value through Dirichlet beliefs about successors.
 
-    Any state may follow any other, so memory and time grow with the square of their number.
+    Any state may follow any other. The prior's part of each sum is the same for every action, so
+    it is kept as a running total, and a step's time grows with the task's edges.
     Each iteration starts from the last one's result. Trials must pay once at most, from 0 to 1.
     Signals: `mean[state, action]` (M), `square[state, action]` (M2).
     """
@@ -24,7 +26,10 @@ class BayesianTree(BetaValuer):
         """Number the terminal states after the others. An unseen state may offer any action."""
         super().setup(space)
         successors = space.states + space.outcomes + 1
-        self.counts = np.zeros((space.states, space.actions, successors))  # above the prior
+        slots = (space.states, space.actions, space.successors + space.outcomes + 1)
+        self.reached = np.full(slots, UNUSED)  # the successors that have been seen
+        self.counts = np.zeros(slots)  # above the prior
+        self.prior_total = self.prior_onward = self.prior_first = self.prior_second = 0.0
         self.priors = np.zeros(successors)
         self.offered = np.ones((space.states, space.actions), bool)
         self.mean = np.zeros((space.states, space.actions))
@@ -54,6 +59,10 @@ class BayesianTree(BetaValuer):
         for terminal in range(len(self.paid)):
             mean, square = self.terminal_moments(terminal)
             self.state_mean[states + terminal], self.state_square[states + terminal] = mean, square
+        self.prior_total, self.prior_onward = self.priors.sum(), states * self.successor_prior
+        self.prior_first = self.prior_second = 0.0
+        for successor in range(len(self.priors)):
+            self.add_prior(successor, 1.0)
         for _ in range(MOST_SWEEPS):
             change = 0.0
             for back in range(states):  # later states tend to be nearer the reward
@@ -71,19 +80,36 @@ class BayesianTree(BetaValuer):
                 if self.mean[state, action] > mean + TIE:
                     mean, square = self.mean[state, action], self.square[state, action]
         change = max(abs(mean - self.state_mean[state]), abs(square - self.state_square[state]))
+        self.add_prior(state, -1.0)
         self.state_mean[state], self.state_square[state] = mean, square
+        self.add_prior(state, 1.0)
         return float(change)
+
+    def second_term(self, successor: int, count: float) -> float:
+        """Return c (c + 1) m2 - (c m)^2."""
+        share = count * self.state_mean[successor]
+        return float(count * (count + 1) * self.state_square[successor] - share * share)
+
+    def add_prior(self, successor: int, sign: float) -> None:
+        """Add one successor's prior count to the running totals, or take it away."""
+        self.prior_first += sign * self.priors[successor] * self.state_mean[successor]
+        self.prior_second += sign * self.second_term(successor, self.priors[successor])
 
     def back_up(self, state: int, action: int) -> None:
         """Compute an action's moments from its successors'."""
-        total, onward, first, second = 0.0, 0.0, 0.0, 0.0
-        for successor in range(len(self.state_mean)):
-            count = self.priors[successor] + self.counts[state, action, successor]
-            share = count * self.state_mean[successor]
+        total, onward = self.prior_total, self.prior_onward
+        first, second = self.prior_first, self.prior_second
+        for slot in range(self.counts.shape[2]):
+            successor, count = self.reached[state, action, slot], self.counts[state, action, slot]
+            if successor == UNUSED:
+                break
+            prior = self.priors[successor]
             total += count
             onward += count if successor < len(self.mean) else 0.0
-            first += share
-            second += count * (count + 1) * self.state_square[successor] - share * share
+            first += count * self.state_mean[successor]
+            second += self.second_term(successor, prior + count) - self.second_term(
+                successor, prior
+            )
         self.mean[state, action] = first / total
         square = (first * first + second) / (total + 1) + self.step_noise * onward
         self.square[state, action] = square / total
@@ -103,10 +129,14 @@ class BayesianTree(BetaValuer):
             return
         terminal = self.terminal_of(step)
         reached = step.next_state if terminal == NOT_TERMINAL else len(self.mean) + terminal
-        self.counts[step.state, step.action, reached] += 1
+        state, action, slot = step.state, step.action, 0
+        while self.reached[state, action, slot] not in (reached, UNUSED):
+            slot += 1
+        self.reached[state, action, slot] = reached
+        self.counts[state, action, slot] += 1
         left = self.finish(step)
         for state in range(len(self.mean)):
             for action in range(step.actions):
-                for successor in range(len(self.state_mean)):
-                    self.counts[state, action, successor] *= left
+                for slot in range(self.counts.shape[2]):
+                    self.counts[state, action, slot] *= left
         self.is_current = False
