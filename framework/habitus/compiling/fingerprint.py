@@ -9,6 +9,7 @@ import hashlib
 import inspect
 import sys
 from collections.abc import Iterator
+from functools import cache
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -72,9 +73,13 @@ def _outer_names(function: FunctionType) -> dict[str, Any]:
 
 
 class _Walk:
-    """One pass over everything that an object's behaviour depends on."""
+    """One pass over everything that an object's behaviour depends on.
 
-    def __init__(self, start: object) -> None:
+    Habitus's own classes and functions never change, so each is walked only once, `in_full`.
+    """
+
+    def __init__(self, start: object, in_full: bool = False) -> None:
+        self.in_full = in_full
         self.hash = hashlib.sha256()
         self.functions: list[FunctionType] = []
         self.seen: dict[int, tuple[int, object]] = {}
@@ -103,7 +108,10 @@ class _Walk:
             self.visit(thing)
 
     def visit_new(self, thing: Any) -> None:
-        if function := plain_function(thing):
+        is_code = isinstance(thing, type | FunctionType)
+        if is_code and not self.in_full and module_name(thing).startswith("habitus."):
+            self.write(_own_fingerprint(thing))
+        elif function := plain_function(thing):
             self.functions.append(function)
             self.visit_all(function.__code__, function.__defaults__, function.__kwdefaults__)
             self.visit(_outer_names(function))
@@ -134,6 +142,11 @@ class _Walk:
             self.visit_all(type(thing), getattr(thing, "__dict__", None))
 
 
+@cache
+def _own_fingerprint(thing: object) -> str:
+    return _Walk(thing, in_full=True).hash.hexdigest()
+
+
 def fingerprint(thing: object) -> str:
     """Return a hash that changes with any base class, helper or constant that `thing` uses."""
     return _Walk(thing).hash.hexdigest()
@@ -146,8 +159,6 @@ def _is_random(thing: object) -> bool:
 def foreign_randomness(methods: list[object]) -> str | None:
     """Return the file and line where these methods, or their helpers, use a global generator."""
     for function in _Walk(methods).functions:
-        if module_name(function).startswith("habitus."):
-            continue
         outer = _outer_names(function)
         for code in nested_code(function.__code__):
             if "random" not in code.co_names and not any(map(_is_random, outer.values())):
