@@ -1,7 +1,6 @@
 """What must hold for any graph and any plugin tree, on seeded random examples."""
 
 import numpy as np
-import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -41,7 +40,7 @@ def trees(beta):
     habit = st.sampled_from(["q_learning", "sarsa", "actor", "successor_representation"])
     flat = st.fixed_dictionaries(
         {"use": st.just("flat"), "habit": habit, "choice": choice},
-        optional={"planner": st.just("tree_search")},
+        optional={"planner": st.sampled_from(["tree_search", "trial_planner"])},
     )
     hierarchical = st.fixed_dictionaries(
         {
@@ -54,11 +53,11 @@ def trees(beta):
     return flat | hierarchical
 
 
-@pytest.mark.parametrize("preset", ["dezfouli2012", "model_free"])
-@settings(quickly, max_examples=8)
-@given(graph=graphs())
-def test_compiled_and_python_runs_agree(preset, graph):
-    both_ways(scenario(preset, graph, steps=150, subjects=2))
+@settings(quickly, max_examples=5)
+@given(trees(2.0), st.lists(graphs(), min_size=3, max_size=3))
+def test_compiled_and_python_runs_agree(tree, several):
+    for graph in several:
+        both_ways(scenario(tree, graph, steps=150, subjects=2))
 
 
 @quickly

@@ -139,11 +139,16 @@ def test_watkins_trace_is_cut_by_an_action_that_is_not_greedy(second, expected):
     assert valuer.q[0, 0] == pytest.approx(expected)  # 0.5, plus 0.5 x 0.8 x (1 - 0.5) if greedy
 
 
-@pytest.mark.parametrize(("length", "oldest"), [(3, 0.08), (2, 0.0)])
-def test_sarsa_trace_fades_and_has_a_length(length, oldest):
-    valuer = Sarsa(rate=0.5, discount=0.8, trace_decay=0.5, trace_length=length)
+def test_sarsas_trace_fades():
+    valuer = Sarsa(rate=0.5, discount=0.8, trace_decay=0.5)
     taught(valuer, step(0, 0, 0, 1), step(1, 0, 0, 2), step(2, 0, 1, 0, terminal=True))
-    assert list(valuer.q[:, 0]) == pytest.approx([oldest, 0.2, 0.5])
+    assert list(valuer.q[:, 0]) == pytest.approx([0.08, 0.2, 0.5])
+
+
+def test_a_trace_accumulates_and_reaches_back_any_distance():
+    valuer, waits = Sarsa(rate=0.5, discount=1, trace_decay=1), [step(1, 0, 0, 1)] * 99
+    taught(valuer, step(0, 0, 0, 1), *waits, step(1, 0, 1, 0, terminal=True))
+    assert list(valuer.q[:2, 0]) == pytest.approx([0.5, 50])
 
 
 @pytest.mark.parametrize("kind", [Sarsa, QLearning])

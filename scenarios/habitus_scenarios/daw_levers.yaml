@@ -4,7 +4,7 @@ about: If the more certain system is in control, which actions stop responding t
 seed: 1
 subjects: 500
 
-outcomes: {food: 1, sucrose: 0} # a valued outcome enters the priors, even if it never comes
+outcomes: {food: 1, sucrose: 1}
 
 tasks: # the model adds the terminal states: one for each outcome, and one for none
   one_lever:
@@ -37,7 +37,7 @@ phases: # each subject is its own control, in probes that teach nothing
   extended: {task: one_lever, rewards: 100}
   valued: {task: one_lever, trials: 50, extinction: true, learning: false}
   devalued: {task: one_lever, trials: 50, extinction: true, learning: false, revalue: {food: 0}}
-  two_extended: {task: two_outcomes, rewards: 100, revalue: {sucrose: 1}}
+  two_extended: {task: two_outcomes, rewards: 100}
   two_valued: {task: two_outcomes, trials: 50, extinction: true, learning: false}
   two_devalued:
     {task: two_outcomes, trials: 50, extinction: true, learning: false, revalue: {food: 0}}

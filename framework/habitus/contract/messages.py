@@ -29,6 +29,7 @@ class Space:
             It is also enough if the end of a trial counts as a next state of its own.
         macros: How many of the last `states` stand for macros: 0 unless a controller adds them.
         names: For "state", "action", "outcome" and "cue", each name's number.
+        delivered: The outcomes that the group's tasks can deliver.
     """
 
     states: int
@@ -39,6 +40,7 @@ class Space:
     transitions: int
     macros: int = 0
     names: dict[str, dict[str, int]] = field(default_factory=dict, repr=False)
+    delivered: tuple[int, ...] = field(default=(), repr=False)
 
     @property
     def pairs(self) -> tuple[int, int, int, int]:

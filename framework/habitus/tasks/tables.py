@@ -42,6 +42,10 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
         "cue": _number(cues),
     }
 
+    delivered = tuple(
+        sorted({names["outcome"][name] for _, edge in edges for name in edge.outcome})
+    )
+
     def space(links: list[tuple[str, str, str, bool, bool]]) -> Space:
         states = _number(link[0] for link in links)
         distinct = {(*link, ends and episodic) for *link, ends, episodic in links}
@@ -50,7 +54,7 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
         widest = max(Counter(link[:2] for link in distinct).values())
         actions, outcomes, cues = map(len, names.values())
         everything = {"state": states, **names}
-        return Space(len(states), actions, outcomes, cues, widest, room, 0, everything)
+        return Space(len(states), actions, outcomes, cues, widest, room, 0, everything, delivered)
 
     true = space([(e.source, e.action, e.to, e.ends_trial, t.spec.episodic) for t, e in edges])
     if not any(state.seen_as for task in tasks for state in task.spec.states.values()):

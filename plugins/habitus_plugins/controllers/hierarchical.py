@@ -28,7 +28,7 @@ from habitus_plugins.macro_rules.cost_benefit import CostBenefit
 from habitus_plugins.sources import DEZFOULI_2012
 from habitus_plugins.valuers.tree_search import TreeSearch
 
-MOST_MACROS = 1024
+MOST_MACROS, LONGEST = 1024, 128
 
 
 class Hierarchical(Controller):
@@ -52,7 +52,13 @@ class Hierarchical(Controller):
     choice: ChoiceRule = part(Softmax(), about="Turns the planner's values into weights.")
     latency: float = parameter(0.4, low=0.0, about="Seconds for an action that is chosen.")
     sequences: bool = parameter(True, about="False is a lesion: all macros go, and none form.")
-    longest_macro: int = parameter(16, low=2, high=128, sizes=True, about="In actions.")
+    longest_macro: int | None = parameter(
+        None,
+        low=2,
+        high=LONGEST,
+        sizes=True,
+        about="In actions. By default, one for each state, which is all that a macro can have.",
+    )
     most_macros: int | None = parameter(
         None,
         low=1,
@@ -90,9 +96,10 @@ class Hierarchical(Controller):
         slots = self.space_for("choice", space)
         if self.beside is not None:
             self.menu = Menu(slots, space.actions)
-        self.repertoire = Repertoire(self.space_for("macro_rule", space), self.longest_macro)
-        self.trail = Trail(self.longest_macro)
-        self.joined = Pair(self.longest_macro)
+        longest = self.longest_macro or min(max(2, space.states), LONGEST)
+        self.repertoire = Repertoire(self.space_for("macro_rule", space), longest)
+        self.trail = Trail(longest)
+        self.joined = Pair(longest)
         self.pooled = Step(slots)
         self.values = np.zeros(space.actions)
         self.macro = PRIMITIVE  # the option under way

@@ -14,13 +14,10 @@ TIE = 1e-12  # means this close differ by rounding alone
 class BetaValuer(Valuer):
     """The base of valuers whose values are Beta(x, y) beliefs about a trial's one reward.
 
-    The paper's terminal states are not in the task's graph. There is one for each outcome that
-    has ever had a positive utility, reached when it is delivered, and one for every other end of
-    a trial. Each takes a time step of its own, in which everything decays again. A negative
-    reward counts as 0.
-
-    The priors count every terminal state, so give a utility of 0 to outcomes that a group never
-    meets. Otherwise the tree goes on hoping for them.
+    The paper's terminal states are not in the task's graph. There is one for each of the tasks'
+    outcomes that has ever had a positive utility, reached when it is delivered, and one for every
+    other end of a trial. Each takes a time step of its own, in which everything decays again.
+    A negative reward counts as 0.
 
     When an outcome's utility falls to 0 or less, its terminal state becomes Beta(1, 15), as in
     the paper. A smaller fall keeps that weight of evidence, with a higher mean. A rise has to be
@@ -49,6 +46,7 @@ class BetaValuer(Valuer):
         self.utilities = np.zeros(space.outcomes)
         self.exists = np.zeros(space.outcomes + 1, bool)
         self.exists[-1] = True
+        self.can_come = np.isin(range(space.outcomes), space.delivered)
 
     def moments(self, x: float, y: float) -> tuple[float, float]:
         """Return the mean and the second moment of Beta(x, y)."""
@@ -62,7 +60,7 @@ class BetaValuer(Valuer):
 
     def terminal_of(self, step: Step) -> int:
         """Return the terminal state that a step reaches, or `NOT_TERMINAL`."""
-        if step.outcome >= 0 and self.exists[step.outcome]:
+        if step.outcome >= 0 and (self.exists[step.outcome] or self.utilities[step.outcome] > 0):
             return step.outcome
         return len(self.utilities) if step.ends_trial else NOT_TERMINAL
 
@@ -76,7 +74,7 @@ class BetaValuer(Valuer):
                 self.paid[outcome] = DEVALUED_FOR + shift - self.reward_prior
                 self.unpaid[outcome] = DEVALUED_AGAINST - shift - self.reward_prior
             self.utilities[outcome] = new
-            if new > 0:
+            if new > 0 and self.can_come[outcome]:
                 self.exists[outcome] = True
 
     def finish(self, step: Step) -> float:

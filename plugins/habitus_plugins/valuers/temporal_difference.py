@@ -4,16 +4,15 @@ import numpy as np
 
 from habitus import Phase, Space, Step, Valuer, parameter
 
-FAINTEST = 1e-15  # an older entry of the trace is dropped once its weight is below this
+FAINTEST = 1e-15  # an entry of the trace is dropped once its weight is below this
 
 
 class TemporalDifference(Valuer):
     """The base of valuers that move cached values by prediction errors.
 
-    The trace lists recent steps, so its cost does not depend on the size of the table. Each
-    entry's weight starts at the learning rate of its own stage. A repeated action has an entry
-    for each time, so traces accumulate. `state_value` and `action_value` are those of the step
-    just taken, before it is learned from.
+    The trace lists recent actions, so its cost does not depend on the size of the table. Taking
+    an action adds the learning rate of its own stage to its weight, so traces accumulate.
+    `state_value` and `action_value` are those of the step just taken, before it is learned from.
     """
 
     shows = ("q", "prediction_error", "state_value", "action_value", "reward_rate")
@@ -25,9 +24,6 @@ class TemporalDifference(Valuer):
     starting_value: float = parameter(0.0, about="Of every action.")
     trace_decay: float = parameter(
         0.0, low=0.0, high=1.0, about="The share of an error that passes a step back (lambda)."
-    )
-    trace_length: int = parameter(
-        32, low=1, high=10_000, sizes=True, about="The most steps that one error changes."
     )
     average_rate: float = parameter(
         0.002, low=0.0, high=1.0, about="Of the reward rate, for each second, if not discounting."
@@ -41,8 +37,8 @@ class TemporalDifference(Valuer):
         self.state_value = self.action_value = 0.0
         self.reward_rate = 0.0
         self.traced = 0
-        self.trace = np.zeros((self.trace_length, 2), np.int32)
-        self.trace_weight = np.zeros(self.trace_length)
+        self.trace = np.zeros((self.q.size, 2), np.int32)
+        self.trace_weight = np.zeros(self.q.size)
 
     def reset(self) -> None:
         """Start every action at the same value."""
@@ -79,17 +75,20 @@ class TemporalDifference(Valuer):
         self.reward_rate += rate * (gain - self.reward_rate * duration)
 
     def mark(self, step: Step) -> None:
-        """Fade the trace, and put a step at its head."""
-        fading, kept = self.gamma * self.trace_decay, min(self.traced, len(self.trace_weight) - 1)
-        while kept > 0 and self.trace_weight[kept - 1] * fading < FAINTEST:
-            kept -= 1
-        for age in range(kept, 0, -1):
-            self.trace[age, 0], self.trace[age, 1] = self.trace[age - 1, 0], self.trace[age - 1, 1]
-            self.trace_weight[age] = self.trace_weight[age - 1] * fading
-        self.trace[0, 0], self.trace[0, 1] = step.state, step.action
-        self.trace_weight[0], self.traced = self.rate, kept + 1
+        """Fade the trace, and put a step at its end, with any weight that it had."""
+        fading, own, kept = self.gamma * self.trace_decay, self.rate, 0
+        for entry in range(self.traced):
+            state, action = self.trace[entry, 0], self.trace[entry, 1]
+            weight = self.trace_weight[entry] * fading
+            is_same = (state == step.state) & (action == step.action)
+            own += weight * is_same
+            self.trace[kept, 0], self.trace[kept, 1] = state, action
+            self.trace_weight[kept] = weight
+            kept += int((weight >= FAINTEST) & (not is_same))
+        self.trace[kept, 0], self.trace[kept, 1] = step.state, step.action
+        self.trace_weight[kept], self.traced = own, kept + 1
 
     def credit(self, error: float) -> None:
         """Move each traced value by its share of an error."""
-        for age in range(self.traced):
-            self.q[self.trace[age, 0], self.trace[age, 1]] += self.trace_weight[age] * error
+        for entry in range(self.traced):
+            self.q[self.trace[entry, 0], self.trace[entry, 1]] += self.trace_weight[entry] * error
