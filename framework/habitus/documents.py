@@ -9,7 +9,8 @@ import yaml
 from yaml import MappingNode, SequenceNode
 
 from habitus.errors import InputError, KeyPath
-from habitus.inputs import MOST_BYTES, in_bulk
+from habitus.inputs import MOST_BYTES
+from habitus.limits import in_bulk
 
 DEEPEST = 100
 _DEPTH: dict[type, int] = {yaml.SequenceStartEvent: 1, yaml.MappingStartEvent: 1}

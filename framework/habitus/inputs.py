@@ -1,33 +1,20 @@
 """Read users' files: bytes within the limit, and tables as spreadsheets save them."""
 
-import contextlib
 import csv
 import difflib
-import gc
 import io
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from habitus.errors import InputError, unknown
+from habitus.limits import in_bulk
 
 MOST_BYTES = 64 * 2**20
 MISSING = frozenset(("", "na", "nan", "n/a", "#n/a", "null"))
 HEADER_WITHIN = 50  # lines
-
-
-@contextlib.contextmanager
-def in_bulk() -> Iterator[None]:
-    """Pause the cycle collector, which would otherwise take most of a large file's time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:

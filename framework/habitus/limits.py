@@ -1,6 +1,9 @@
-"""Refuse work that the machine has no room for, before it is begun."""
+"""Look after the machine's memory and disk: refuse work that has no room, before it is begun."""
 
+import contextlib
+import gc
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 import psutil
@@ -27,3 +30,15 @@ def check_disk(needed: float, folder: Path, what: str) -> None:
         path for path in (folder.absolute(), *folder.absolute().parents) if path.exists()
     )
     _check(needed, shutil.disk_usage(existing).free, what, "disk space")
+
+
+@contextlib.contextmanager
+def in_bulk() -> Iterator[None]:
+    """Pause the cycle collector, which is slow while millions of objects are being made."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

@@ -20,6 +20,7 @@ from habitus.compiling.layout import Widened, describe
 from habitus.compiling.linking import Code, load, specialise
 from habitus.compiling.pool import Packer
 from habitus.errors import notes
+from habitus.limits import in_bulk
 
 
 class CompiledCodeError(Exception):
@@ -114,9 +115,10 @@ class Program:
 
         def translate() -> Code:
             announce()
-            from habitus.compiling.backend import build
+            with in_bulk():
+                from habitus.compiling.backend import build
 
-            return build(root, method, wraps)
+                return build(root, method, wraps)
 
         def make() -> Code:
             general = _kept(f"{self.layout} {method} {wraps}", translate)

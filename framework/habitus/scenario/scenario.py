@@ -14,7 +14,8 @@ from habitus.contract.registry import is_importable
 from habitus.contract.values import checked
 from habitus.documents import Document, typed
 from habitus.errors import InputError, Key, KeyPath, unknown
-from habitus.inputs import in_bulk, read_bytes
+from habitus.inputs import read_bytes
+from habitus.limits import in_bulk
 from habitus.scenario import checks
 from habitus.scenario.bundled import locate
 from habitus.scenario.changes import changed, rooted

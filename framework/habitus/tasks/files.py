@@ -14,8 +14,8 @@ import numpy as np
 from habitus.contract.values import checked
 from habitus.documents import Document
 from habitus.errors import InputError, unknown
-from habitus.inputs import Sheet, in_bulk, read_bytes, read_sheet, read_text, refuse_others
-from habitus.limits import check_memory
+from habitus.inputs import Sheet, read_bytes, read_sheet, read_text, refuse_others
+from habitus.limits import check_memory, in_bulk
 from habitus.tasks import importing
 from habitus.tasks.spec import TaskSpec, check_size
 
