@@ -147,7 +147,7 @@ TRIALS = "subject,choice1,state2,choice2,reward"
     [
         (f'{TRIALS},notes\n1,0,0,1,1,\n1,1,1,0,0,"sleepy\n2,1,1,0,0,\n', "line 3: a quote"),
         (f'{TRIALS},notes\n1,0,0,1,1,"\n1,1,1,0,0,"\n2,1,1,0,0,\n', "line 2: a quote"),
-        (f"{TRIALS}\n1,0,0,1,1\n1.0,1,1,0,0\n", "one subject"),
+        (f"{TRIALS}\n1,0,0,1,1\n01,1,1,0,0\n", "one subject"),
         (f"{TRIALS}\np1,0,0,1,1\nP1,1,1,0,0\n", "one subject"),
         (f"{TRIALS}\n1,0,0,1,1\nNA,1,1,0,0\n", "line 3.*does not name a subject"),
         (f"{TRIALS},trials\n1,0,0,1,1,1\n", "meant as 'trial'"),

@@ -61,6 +61,13 @@ def test_a_coins_estimates_are_its_closed_forms():
     assert mode == pytest.approx((7 + 2) / (10 + 6), abs=1e-4)
 
 
+def test_a_subject_saved_as_a_float_is_the_same_subject(tmp_path):
+    choices(7).assign(subject=["1"] * 5 + ["1.0"] * 5).to_csv(tmp_path / "a.csv", index=False)
+    assert fit_coin(tmp_path / "a.csv").fits[["subject", "choices"]].to_numpy().tolist() == [
+        ["1", 10]
+    ]
+
+
 def test_sessions_whose_trials_start_again_are_not_shuffled_together():
     with pytest.raises(habitus.InputError, match="trial 0 comes again"):
         fit_coin(pd.concat([choices(7), choices(3)]))
