@@ -52,3 +52,4 @@ from .fitting.recovery import recover as recover
 from .inputs import Sheet as Sheet
 from .compiling.hints import rarely as rarely
 from .contract.kinds import Searcher as Searcher
+from .compiling.hints import prefetch as prefetch

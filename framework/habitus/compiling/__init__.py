@@ -12,7 +12,7 @@ line, and the caller runs the objects as they are.
 """
 
 from habitus.compiling.fingerprint import fingerprint, foreign_randomness
-from habitus.compiling.hints import Prefetcher, prefetch_row, rarely
+from habitus.compiling.hints import Prefetcher, prefetch, rarely
 from habitus.compiling.layout import NotCompilableError, Shared, footprint
 from habitus.compiling.pool import Pool, Row, Slots, Table, follow
 from habitus.compiling.program import CompiledCodeError, Program
@@ -31,6 +31,6 @@ __all__ = [
     "follow",
     "footprint",
     "foreign_randomness",
-    "prefetch_row",
+    "prefetch",
     "rarely",
 ]

@@ -23,12 +23,12 @@ def is_rare(function: object) -> bool:
     return getattr(function, "is_rare", False)
 
 
-def prefetch(owner: object, distance: int) -> None:
-    """Start bringing into the cache what lies this many bytes into an object's record."""
+def prefetch(rows: np.ndarray | Table, position: int) -> None:
+    """Say that a row of a large array will soon be read, so that compiled code can fetch it now."""
 
 
-def prefetch_row(table: Table, position: int) -> None:
-    """Start bringing a table's row into the cache."""
+def prefetch_within(owner: object, distance: int) -> None:
+    """Fetch what lies this many bytes into an object's record."""
 
 
 def _arrays(dtype: np.dtype[Any], start: int = 0) -> Iterator[tuple[int, np.dtype[Any]]]:
@@ -62,4 +62,4 @@ class Prefetcher(Shared):
     def fetch(self, member: object, row: int) -> None:
         """Start on this row of each."""
         for array in range(self.count[0]):
-            prefetch(member, self.places[array, 0] + row * self.places[array, 1])
+            prefetch_within(member, self.places[array, 0] + row * self.places[array, 1])

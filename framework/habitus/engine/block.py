@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from habitus.compiling import Pool, Prefetcher, Row, Shared, Slots, prefetch_row, rarely
+from habitus.compiling import Pool, Prefetcher, Shared, Slots, prefetch, rarely
 from habitus.contract import journal
 from habitus.contract.messages import Event
 from habitus.engine.subject import Leg, Subject
@@ -100,25 +100,24 @@ class Block(Shared):
     def live(self, subject: Subject, row: int, leg: Leg, start: int, end: int, until: float) -> int:
         """Fill events until the phase or time is up or the journal grows, and return how far."""
         written = self.journal.written
-        before = written[0]
+        before, is_large = written[0], len(leg.nodes) >= MANY_STATES
         for position in range(start, end):
             event, node = self.events[position], leg.nodes[subject.state]
-            if len(leg.nodes) >= MANY_STATES:
-                self.anticipate(subject, leg, node)
             self.settings.on_step(subject, node.stage)
+            if is_large:  # fetch the edges while it decides, and the next state while it learns
+                for number in range(node.first[0], node.first[len(node.available)]):
+                    prefetch(leg.edges, number)
             subject.act(leg, node, event)
+            if is_large:
+                prefetch(leg.nodes, subject.state)
+                self.by_state.fetch(subject, subject.step.next_state)
+            subject.reflect(leg, event)
             event.row = row
             for slot in range(self.signals.count):
                 event.signals[self.columns[slot]] = self.signals.read(subject, slot)
             if not subject.entered or subject.clock >= until or written[0] > before:
                 return position + 1
         return end
-
-    def anticipate(self, subject: Subject, leg: Leg, node: Row) -> None:
-        """While a subject decides, fetch what the rest of its step will need."""
-        for number in range(node.first[0], node.first[len(node.available)]):
-            prefetch_row(leg.edges, number)
-        self.by_state.fetch(subject, node.seen)
 
     @rarely
     def enter(self, subject: Subject, row: int) -> None:

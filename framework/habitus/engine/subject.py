@@ -173,7 +173,10 @@ class Subject:
         event.reward, event.duration, event.ends_trial = step.reward, step.duration, step.ends_trial
         for outcome in range(len(step.outcomes)):
             event.outcomes[outcome] = step.outcomes[outcome]
-        self.controller.learn(step)
+
+    def reflect(self, leg: Leg, event: Event) -> None:
+        """Finish the step that `act` took."""
+        self.controller.learn(self.step)
         self.count(leg, event)
 
     @rarely
@@ -244,12 +247,11 @@ class Subject:
     def arrive(self, leg: Leg, node: Row, number: int) -> None:
         """Follow an edge. `self.step` has its action, duration and outcomes; fill in the rest."""
         step, edge = self.step, leg.edges[number]
-        self.state, following = edge.target, leg.nodes[edge.target]
-        step.state, step.next_state = node.seen, following.seen
+        self.state, step.state, step.next_state = edge.target, node.seen, edge.seen
         for action in range(step.actions):
-            step.next_available[action] = following.available[action]
+            step.next_available[action] = edge.available[action]
         for cue in range(len(step.cues)):
-            step.cues[cue], step.next_cues[cue] = node.cues[cue], following.cues[cue]
+            step.cues[cue], step.next_cues[cue] = node.cues[cue], edge.cues[cue]
         first, total, reward = -1, 0.0, 0.0
         for outcome in range(len(step.outcomes)):
             amount = step.outcomes[outcome]

@@ -164,12 +164,15 @@ class TaskTables:
 
     @cached_property
     def edges(self) -> Table:
-        """What the engine reads of an edge."""
+        """What the engine reads of an edge, and of its target, whose row may not be at hand yet."""
         return Table(
             threshold=self.threshold,
             amounts=self.amounts,
             target=self.target.astype(np.int32),
             case=self.case.astype(np.int32),
+            seen=self.seen[self.target].astype(np.int32),
+            available=self.available[self.target],
+            cues=self.cues[self.target],
             ends_trial=self.ends_trial,
             learning=self.learning,
         )

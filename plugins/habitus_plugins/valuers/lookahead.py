@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from habitus import Space, rarely
+from habitus import Space, prefetch, rarely
 from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
 
 DEEPEST = 100
@@ -143,6 +143,8 @@ class Lookahead:
 
     def enlist(self, state: int, count: int) -> int:
         """Add a state to the list unless it is there, and return the list's length."""
+        prefetch(self.facts, state)
+        prefetch(self.ways, state)
         is_new = not self.listed[state]
         self.listed[state], self.nearby[count] = True, state
         return count + int(is_new)

@@ -78,6 +78,7 @@ class TreeSearch(Planner):
     def prepare(self, choice: Choice) -> None:
         """Notice what is on offer."""
         self.notice(choice.state, choice.available)
+        self.model.expect(choice.state)
 
     def value(self, state: int, action: int) -> float:
         """Return Q at the full depth. One search serves all the actions of a state."""

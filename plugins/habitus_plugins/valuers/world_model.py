@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Phase, Space, Step, rarely
+from habitus import Phase, Space, Step, prefetch, rarely
 
 END_OF_LIST = -1
 ENDS_PER_MACRO = 8  # room for the states in which macros end, shared between them
@@ -51,6 +51,16 @@ class WorldModel:
     def terminal(self) -> int:
         """The extra state that stands for the end of an episode."""
         return len(self.home)
+
+    def expect(self, state: int) -> None:
+        """Have the links of a state's actions fetched, since one will soon be learned about."""
+        for action in range(self.first.shape[1]):
+            link = self.first[state, action]
+            prefetch(self.following, link)
+            prefetch(self.target, link)
+            prefetch(self.probability, link)
+            prefetch(self.plain, link)
+            prefetch(self.amounts, link)
 
     def link(self, row: int, action: int, target: int) -> int:
         """Find or add the link to a successor. With no room left, return `END_OF_LIST`."""

@@ -8,8 +8,10 @@ from numba.extending import intrinsic
 from numba.np import numpy_support
 
 from habitus.compiling.backend.objects import BYTES, WORD, Rows, place, size
-from habitus.compiling.hints import prefetch, prefetch_row
+from habitus.compiling.hints import prefetch, prefetch_within
 from habitus.compiling.pool import KINDS, SLOT_TYPES, Slots
+
+_CACHED = 4096  # an array with no more numbers than this is at hand anyway
 
 
 def _by_kind(context: Any, builder: Any, arguments: Any, emit: Any) -> None:
@@ -59,13 +61,20 @@ def _store(typing: Any, member: Any, where: Any, value: Any) -> Any:
 @intrinsic
 def _fetch(typing: Any, owner: Any, amount: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        distance, small = arguments[1], ir.IntType(32)
+        value, distance = arguments
+        start, is_worth_it = builder.extract_value(value, 0), cgutils.true_bit
         if isinstance(owner, Rows):
             distance = builder.mul(distance, size(builder, f"{owner.member.layouts[0]}"))
-        address = builder.gep(builder.extract_value(arguments[0], 0), [distance])
+        elif isinstance(owner, types.Array):
+            array = context.make_array(owner)(context, builder, value)
+            start = builder.bitcast(array.data, BYTES)
+            distance = builder.mul(distance, builder.extract_value(array.strides, 0))
+            is_worth_it = builder.icmp_signed(">", array.nitems, WORD(_CACHED))
+        small = ir.IntType(32)
         form = ir.FunctionType(ir.VoidType(), [BYTES, small, small, small])
         hint = cgutils.get_or_insert_function(builder.module, form, "llvm.prefetch.p0")
-        builder.call(hint, [address, small(0), small(3), small(1)])  # read, keep, data
+        with builder.if_then(is_worth_it):  # to read, to keep, and data
+            builder.call(hint, [builder.gep(start, [distance]), small(0), small(3), small(1)])
         return context.get_dummy_value()
 
     return types.none(owner, types.int64), emit
@@ -87,5 +96,5 @@ REPLACEMENTS: dict[Any, Any] = {
     Slots.read: _read,
     Slots.write: _write,
     prefetch: _prefetch,
-    prefetch_row: _prefetch,
+    prefetch_within: _prefetch,
 }
