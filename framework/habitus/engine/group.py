@@ -52,7 +52,7 @@ class Group:
         """Return each edition of a swept task, and what subjects are told of it."""
         tables = self.tables[task]
         lowered = tables.lower(self.swept[task].numbers)
-        return lowered, np.array([tables.told(p) if is_told else [[]] for p in lowered.p])
+        return lowered, tables.told(lowered.p) if is_told else np.zeros((len(lowered.p), 0, 0))
 
     def _stimulation(self, phase: PhaseSpec, task: TaskGraph) -> np.ndarray:
         edges = self.tables[task].specs

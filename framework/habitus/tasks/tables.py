@@ -77,6 +77,13 @@ def _sums_within(values: np.ndarray, is_first: np.ndarray) -> tuple[np.ndarray, 
     return running, running[..., is_last][..., is_first.cumsum() - 1]
 
 
+def _totals(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Do what `np.bincount` does, along the last axis."""
+    totals = np.zeros((*values.shape[:-1], groups.max() + 1))
+    np.add.at(totals.T, groups, values.T)
+    return totals
+
+
 class Lowered(NamedTuple):
     """A task's numbers by state and by edge. The last edge of a case has a `threshold` of 1."""
 
@@ -197,14 +204,14 @@ class TaskTables:
     def told(self, p: np.ndarray) -> np.ndarray:
         """Return the `probability`, `ends_trial` and `doubt` of `transitions`, from edges' `p`."""
         distinct, which = self._as_seen
-        weight, row = np.bincount(which, p), distinct[0] * self.available.shape[1] + distinct[1]
-        probability = weight / np.bincount(row, weight)[row]
-        ends = np.bincount(which, p * self.ends_trial) / weight
+        weight, row = _totals(which, p), distinct[0] * self.available.shape[1] + distinct[1]
+        probability = weight / _totals(row, weight)[..., row]
+        ends = _totals(which, p * self.ends_trial) / weight
         pair, to = self._by_case
-        gap = abs(np.bincount(pair, p) - probability[to])
-        gap += abs(np.bincount(pair, p * self.ends_trial) - (probability * ends)[to])
-        doubt = np.bincount(row[to], gap * (gap > ROUNDING), row[-1] + 1)
-        return np.array([probability, ends, doubt[row]])
+        gap = abs(_totals(pair, p) - probability[..., to])
+        gap += abs(_totals(pair, p * self.ends_trial) - (probability * ends)[..., to])
+        doubt = _totals(row[to], gap * (gap > ROUNDING))[..., row]
+        return np.ascontiguousarray(np.stack([probability, ends, doubt], axis=-2))
 
     def transitions(self, told: np.ndarray) -> Transitions:
         """Return the transitions between states as they are seen, with a view of `told`."""
