@@ -98,9 +98,10 @@ class Sheet:
             )
             raise self.fault(row, column, cause)
         found = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)(%?)", text)
-        if not found or math.isinf(float(found[1].replace(",", "."))):
+        number = float(found[1].replace(",", ".")) if found else math.nan
+        if not found or math.isinf(number):
             raise self.fault(row, column, f"'{cell}' is not a number")
-        return float(found[1].replace(",", ".")) / (100 if found[2] else 1)
+        return number / (100 if found[2] else 1)
 
     def _decimal(self, mark: str) -> bool:
         """Tell whether some other cell shows this to be the file's decimal mark."""
@@ -142,6 +143,7 @@ def _find_header(
 
 def _rows(path: Path, lines: list[str], start: int, mark: str) -> list[tuple[int, list[str]]]:
     """Return each row's last line and cells. A stray quote must not swallow the rows after it."""
+    # Only a quote that is still open takes in the two blank rows that are added here.
     reader = csv.reader([*lines[start:], "\n", mark], delimiter=mark, skipinitialspace=True)
     rows, first = [], start + 1
     try:

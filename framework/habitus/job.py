@@ -76,15 +76,12 @@ class Job:
     def on_disk(self, out: Path | None, report: bool) -> Result:
         """Run, and write to a folder. By default that is under `results`, and new or unfinished."""
         key = self.record["key"]
-        if out is not None:
-            folder.check_free(out, key)
-        else:
-            folder.check_writable(Path("results"))
+        folder.check_free(out, key)
         if out is None or not (out / "run.json").exists():
             check_disk(60 * self._logged_steps + self._part_bytes, out or Path(), "this run")
             self._compile()
         is_new = out is None or not out.exists()
-        out = out or folder.default_folder(Path("results"), self.scenario.name, key)
+        out = out or folder.default_folder(folder.USUAL, self.scenario.name, key)
         try:
             with folder.claimed(out, key):
                 result = self._fill(out.absolute())

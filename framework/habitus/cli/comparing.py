@@ -1,7 +1,6 @@
 """`habitus compare`."""
 
 import os
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -43,8 +42,7 @@ def compare(
     rows = (
         (scenarios or []) if only else [*dict.fromkeys([*ladder.phenomena(), *(scenarios or [])])]
     )
-    if out is not None:
-        folder.check_free(out, "")
+    folder.check_free(out, "")
     card = ladder.compare(
         columns,
         rows,
@@ -55,7 +53,7 @@ def compare(
         workers=workers,
         engine=engine.value,
     )
-    out = out or folder.new_folder(Path("results"), "compare")
+    out = out or folder.new_folder(folder.USUAL, "compare")
     card.write(out, report)
     verdicts = card.verdicts.replace({"not applicable": "n/a"})
     table([(number, name) for number, name in enumerate(verdicts.index, 1)], indent=0)

@@ -34,7 +34,7 @@ def _range(name: str, text: str) -> tuple[float, float] | None:
 def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
     from habitus.results import folder
 
-    out = out or folder.new_folder(Path("results"), name)
+    out = out or folder.new_folder(folder.USUAL, name)
     outcome.write(out, report)
     say()
     say(
@@ -42,15 +42,6 @@ def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
         if report
         else f"Results: {os.path.relpath(out)}"
     )
-
-
-def _check_out(out: Path | None) -> None:
-    from habitus.results import folder
-
-    if out is None:
-        folder.check_writable(Path("results"))
-    else:
-        folder.check_free(out, "")
 
 
 def fit(
@@ -89,8 +80,9 @@ def fit(
 ) -> None:
     """Fit architectures to recorded choices, and compare them."""
     from habitus.fitting.fit import fit
+    from habitus.results import folder
 
-    _check_out(out)
+    folder.check_free(out, "")
     outcome = fit(
         data,
         options.names(architectures),
@@ -139,8 +131,9 @@ def recover(
 ) -> None:
     """Find out whether an experiment can tell architectures apart."""
     from habitus.fitting.recovery import recover
+    from habitus.results import folder
 
-    _check_out(out)
+    folder.check_free(out, "")
     outcome = recover(
         scenario,
         options.names(architectures),

@@ -84,9 +84,7 @@ class Cohort:
         self._task_values: dict[KeyPath, np.ndarray] = {
             ("dynamics", position, name): values
             for position, task in enumerate(group.dynamics)
-            for name, values in (
-                group.swept[task].parameters if task in group.swept else {}
-            ).items()
+            for name, values in group.swept_parameters(task).items()
         }
         tasks, read_by_tasks = self._dynamics(0)
         self._alike = not (read & self.variation.by_subject or read_by_tasks & {*self._task_values})
@@ -119,10 +117,10 @@ class Cohort:
         tasks, read = [], set[KeyPath]()
         for position, task in enumerate(self.group.dynamics):
             assert task.plugin is not None
+            declared = parameters(task.plugin)
             own: dict[KeyPath, Any] = {
-                (name,): declared.check(self._task_values["dynamics", position, name][point])
-                for name, declared in parameters(task.plugin).items()
-                if ("dynamics", position, name) in self._task_values
+                (name,): declared[name].check(values[point])
+                for name, values in self.group.swept_parameters(task).items()
             }
             plugin, paths = assemble(task.plugin, self.group.true, own)
             tasks.append(plugin)

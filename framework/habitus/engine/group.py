@@ -43,6 +43,10 @@ class Group:
             self.utilities.append(list(utilities.values()))
         self.transitions, self._editions = cache(self._transitions), cache(self._lowered)
 
+    def swept_parameters(self, task: TaskGraph) -> dict[str, np.ndarray]:
+        """Return each point's value of those parameters of a task's plugin that are swept."""
+        return self.swept[task].parameters if task in self.swept else {}
+
     def _transitions(self, task: TaskGraph) -> Transitions:
         """Return a task's transitions, for subjects that are given them."""
         tables = self.tables[task]

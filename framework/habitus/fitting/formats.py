@@ -166,6 +166,6 @@ def read_data(
                 raise sheet.fault(row, name, f"'{cell}' is not one of the codes {', '.join(codes)}")
         sheet.columns[name] = [codes.get(cell, cell) for cell in sheet.columns[name]]
     refuse_slips(sheet, layout.columns)
-    for name in {"subject"} & sheet.columns.keys():  # one empty cell makes pandas write 1 as 1.0
-        sheet.columns[name] = [re.sub(r"^(\d+)[.,]0$", r"\1", cell) for cell in sheet.columns[name]]
+    if cells := sheet.columns.get("subject"):  # one empty cell makes pandas write 1 as 1.0
+        sheet.columns["subject"] = [re.sub(r"^(\d+)[.,]0$", r"\1", cell) for cell in cells]
     return sheet

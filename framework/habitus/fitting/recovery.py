@@ -101,8 +101,9 @@ def recover(
     if not 0 <= spread < np.inf:
         raise InputError("the spread must be 0 or more")
     changes, spec = dict(set or {}), prepare(scenario).spec
-    for name in spec.tasks if task is not None else ():
-        changes[f"tasks.{name}"] = build_task(task).plugin or task
+    if task is not None:
+        built = build_task(task).plugin or task
+        changes |= {f"tasks.{name}": built for name in spec.tasks}
     for name, phase in spec.phases.items() if trials is not None else ():
         changes |= {f"phases.{name}.{phase.stop[0]}": None, f"phases.{name}.trials": trials}
     design = prepare(

@@ -12,6 +12,7 @@ from filelock import FileLock, Timeout
 from habitus.errors import InputError
 
 KEY, LOCK = ".run-key", ".lock"
+USUAL = Path("results")  # holds the folders of work that is given no other
 
 
 def slug(name: str) -> str:
@@ -37,7 +38,7 @@ def default_folder(parent: Path, name: str, key: str) -> Path:
     return new_folder(parent, name)
 
 
-def check_writable(folder: Path) -> None:
+def _check_writable(folder: Path) -> None:
     """Refuse a folder that could not be made, or written to."""
     try:
         whole = folder.absolute()
@@ -50,9 +51,11 @@ def check_writable(folder: Path) -> None:
         raise InputError(f"{nearest} cannot be written to; give another folder with --out")
 
 
-def check_free(folder: Path, key: str) -> None:
-    """Refuse a folder that holds anything but the run with this key."""
-    check_writable(folder)
+def check_free(folder: Path | None, key: str) -> None:
+    """Refuse a folder that holds anything but the run with this key. None is a new `USUAL` one."""
+    _check_writable(folder or USUAL)
+    if folder is None:
+        return
     if (folder / KEY).is_file() and (written := (folder / KEY).read_text()):
         if written != key:
             raise InputError(

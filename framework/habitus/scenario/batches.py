@@ -111,9 +111,8 @@ def variants(scenario: "Scenario", points: pd.DataFrame) -> Iterator[tuple["Scen
     for numbers in pd.Series(keys).groupby(keys, sort=False).indices.values():
         rows = points.iloc[numbers]
         fixed = {path: rows[path].tolist()[0] for path in sorted(others + shaping, key=len)}
-        for end in (
-            ("max", "min") if batched else ("min",)
-        ):  # bounds that hold at both ends hold between
+        # Bounds that hold at both ends hold between.
+        for end in ("max", "min") if batched else ("min",):
             made = scenario.at_point(fixed | {path: rows[path].agg(end).item() for path in batched})
         batch = Points(np.asarray(numbers), own_luck=design.own_luck)
         batch.tasks.update({name: task.at(batch.numbers) for name, task in tasks.items()})

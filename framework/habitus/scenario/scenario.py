@@ -15,7 +15,6 @@ from habitus.contract.values import checked
 from habitus.documents import Document, typed
 from habitus.errors import InputError, Key, KeyPath, unknown
 from habitus.inputs import read_bytes
-from habitus.limits import in_bulk
 from habitus.scenario import checks
 from habitus.scenario.bundled import locate
 from habitus.scenario.changes import changed, rooted
@@ -89,7 +88,7 @@ class Scenario:
         self.name, self.seed, self.subjects = spec.name, spec.seed, spec.subjects
         self.tasks: dict[str, TaskGraph] = {}
         for name, task in spec.tasks.items():
-            with self.at("tasks", name), in_bulk():
+            with self.at("tasks", name):
                 self.tasks[name] = build_task(task, draft.folder)
         self.architectures = self._build_architectures()
         self.measures = {name: self._build_measure(name) for name in spec.measures}

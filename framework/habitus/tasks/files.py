@@ -15,7 +15,7 @@ from habitus.contract.values import checked
 from habitus.documents import Document
 from habitus.errors import InputError, unknown
 from habitus.inputs import Sheet, read_bytes, read_sheet, read_text, refuse_others
-from habitus.limits import check_memory, in_bulk
+from habitus.limits import check_memory
 from habitus.tasks import importing
 from habitus.tasks.spec import TaskSpec, check_size
 
@@ -152,8 +152,7 @@ def read_file(path: Path, settings: Settings) -> TaskSpec:
     if not path.exists():
         raise InputError(f"there is no file {path}", ["file"])
     try:
-        with in_bulk():
-            return READERS[path.suffix.lower()](path, settings)
+        return READERS[path.suffix.lower()](path, settings)
     except InputError as error:
         is_placed = error.origin or (error.path and error.path[0] in settings)
         raise (error if is_placed else InputError(error.cause, error.path, str(path))) from None

@@ -15,6 +15,7 @@ from habitus.contract.kinds import Task
 from habitus.contract.values import checked
 from habitus.documents import typed
 from habitus.errors import HabitusError, InputError, needs_extra, unknown, users_line
+from habitus.limits import in_bulk
 from habitus.tasks import importing
 from habitus.tasks.files import read_file
 from habitus.tasks.spec import TaskSpec
@@ -98,6 +99,7 @@ class TaskGraph:
         return f"<TaskGraph: {sizes}, starting in {self.spec.start!r}>"
 
 
+@in_bulk()
 def build_task(given: Any, folder: Path = Path()) -> TaskGraph:
     """Check a task: a mapping, a networkx graph, or a task plugin in any of its forms."""
     if isinstance(given, TaskGraph):
