@@ -252,8 +252,8 @@ class WithNewAttribute(Coin):
     ("plugin", "line"),
     [
         (WithDict, "self.seen[step.action] = step.reward"),
-        (WithAlias, "self.q = self.q * 0.5"),
-        (WithOptions, "(`max` is not compiled with these arguments)"),
+        (WithAlias, "self.first = old[0]"),
+        (WithOptions, "(`max` is not compiled with these arguments"),
         (WithNewAttribute, "self.late = step.reward"),
     ],
 )
@@ -262,7 +262,6 @@ def test_what_cannot_compile_runs_in_python_with_one_note(notes, plugin, line):
     result = both_ways(scenario(plugin, groups={"a": ["only"], "b": ["only"]}))
     (note,) = notes.about("in Python")
     assert line in note
-    assert "numba" not in note.lower()
     assert result.run["engines"] == {"it": "python"}
 
 
@@ -297,7 +296,7 @@ def test_changing_a_value_compiles_nothing(notes):
 
 
 SCRIPT = """
-import sys, numpy as np
+import linecache
 from habitus.compiling import Program, Shared
 SOURCE = '''
 CONSTANT = {constant}
@@ -310,7 +309,8 @@ class Root(Base):
     def go(self, x):
         return int(helper(x) + CONSTANT + self.part())
 '''
-exec(SOURCE)  # as in a notebook, the classes have no file
+linecache.cache["<cell>"] = (0, None, SOURCE.splitlines(True), "<cell>")  # as a notebook does
+exec(compile(SOURCE, "<cell>", "exec"))
 root = Root()
 print(Program(root, "go", lambda: print("compiled", end=" ")).bind(root)(0.0))
 """

@@ -1,25 +1,31 @@
-"""Hash a class or function with everything that its code reaches.
+"""Hash a value with everything that it holds, and code with everything that it reaches.
 
-Code objects are hashed, not source, because a class typed into a notebook has no file.
+Whatever cannot be hashed, such as an open file, gets a hash that nothing else ever has.
 """
 
+import copyreg
 import dis
-import enum
 import hashlib
 import inspect
+import re
 import sys
+import uuid
 from collections.abc import Iterator
-from functools import cache
-from types import CodeType, FunctionType, MethodType, ModuleType
+from functools import cache, cached_property
+from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, NoneType
 from typing import Any
 
 import numpy as np
 
-# Known by name and version alone: Numba has its own versions of their functions, or none.
+# Their code is known by name and version alone.
 LIBRARIES = sys.stdlib_module_names - {"__main__"} | {
     *("numpy", "numba", "llvmlite", "scipy", "pandas", "networkx", "matplotlib"),
     *("mesa", "pydantic", "torch", "jax", "tensorflow", "sklearn", "gymnasium"),
 }
+_OWN = ("habitus", "habitus_plugins")
+_DESCRIBERS = ("builtins", "collections", "habitus.")  # of slots, named tuples and parameters
+_UNUSED = re.compile("__|_abc_impl$")
+_READS = re.compile(r"open|input|(get)?env(iron)?|load\w*|read(_\w+|lines?)?|\w*from(txt|file)")
 
 
 def module_name(thing: object) -> str:
@@ -35,13 +41,6 @@ def module_name(thing: object) -> str:
 def from_library(thing: object) -> bool:
     """Tell whether this belongs to Python or a known library, not to a plugin's author."""
     return module_name(thing).partition(".")[0] in LIBRARIES
-
-
-def plain_function(thing: object) -> FunctionType | None:
-    """Return an author's Python function, from under `numba.njit` if need be."""
-    if module_name(type(thing)).startswith("numba"):
-        thing = getattr(thing, "py_func", None)
-    return thing if isinstance(thing, FunctionType) and not from_library(thing) else None
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -72,6 +71,11 @@ def _outer_names(function: FunctionType) -> dict[str, Any]:
     return found
 
 
+def _is_installed(module: ModuleType) -> bool:
+    file = getattr(module, "__file__", None) or ""
+    return module.__name__.partition(".")[0] in _OWN or "-packages" in file
+
+
 class _Walk:
     """One pass over everything that an object's behaviour depends on.
 
@@ -83,63 +87,100 @@ class _Walk:
         self.hash = hashlib.sha256()
         self.functions: list[FunctionType] = []
         self.seen: dict[int, tuple[int, object]] = {}
-        self.visit(start)
+        try:
+            self.visit(start)
+        except RecursionError:
+            self.write(uuid.uuid4())
 
     def write(self, *parts: object) -> None:
         self.hash.update(repr(parts).encode())
 
     def visit(self, thing: Any) -> None:
-        if thing is None or isinstance(thing, bool | int | float | complex | str | bytes):
+        if type(thing) in (NoneType, bool, int, float, complex, str, bytes):
             self.write(type(thing).__name__, thing)
-        elif isinstance(thing, np.ndarray | np.generic) and not thing.dtype.hasobject:
-            self.write(thing.dtype, thing.shape)
-            self.hash.update(thing.tobytes())
-        elif isinstance(thing, tuple):
-            self.write(len(thing), getattr(thing, "_fields", None))
+        elif type(thing) is tuple:
+            self.write(len(thing))
             self.visit_all(*thing)
+        elif isinstance(thing, np.generic):
+            self.write(thing.dtype, thing.tobytes())
         elif id(thing) in self.seen:
             self.write("again", self.seen[id(thing)][0])
         else:
             self.seen[id(thing)] = (len(self.seen), thing)
-            self.visit_new(thing)
+            is_code = isinstance(thing, type | ModuleType | CodeType) or inspect.isroutine(thing)
+            (self.visit_code if is_code else self.visit_data)(thing)
 
     def visit_all(self, *things: object) -> None:
         for thing in things:
             self.visit(thing)
 
-    def visit_new(self, thing: Any) -> None:
-        is_code = isinstance(thing, type | FunctionType)
-        if is_code and not self.in_full and module_name(thing).startswith("habitus."):
-            self.write(_own_fingerprint(thing))
-        elif function := plain_function(thing):
-            self.functions.append(function)
-            self.visit_all(function.__code__, function.__defaults__, function.__kwdefaults__)
-            self.visit(_outer_names(function))
-        elif isinstance(thing, CodeType):
+    def visit_code(self, thing: Any) -> None:
+        home = module_name(thing)
+        if isinstance(thing, CodeType):
             self.write(thing.co_code, thing.co_names, thing.co_varnames, thing.co_freevars)
             self.write(thing.co_argcount, thing.co_kwonlyargcount, thing.co_exceptiontable)
             self.visit(thing.co_consts)
         elif isinstance(thing, staticmethod | classmethod | MethodType):
+            self.write(type(thing).__name__)
             self.visit_all(thing.__func__, getattr(thing, "__self__", None))
+        elif isinstance(thing, ModuleType):
+            self.write(home, vars(thing).get("__version__"))
+            if not from_library(thing) and not _is_installed(thing):
+                self.visit({n: v for n, v in vars(thing).items() if not n.startswith("__")})
+        elif not isinstance(thing, type | FunctionType):
+            self.visit_routine(thing)
+        elif home.startswith("habitus.") and not self.in_full and "<" not in thing.__qualname__:
+            self.write(_own_fingerprint(thing))
+        elif from_library(thing) and "<" not in thing.__qualname__:
+            self.visit_all(thing.__qualname__, sys.modules.get(home.partition(".")[0]))
+        elif isinstance(thing, FunctionType):
+            self.functions.append(thing)
+            self.visit_all(thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing))
+            self.visit(_outer_names(thing))
+        else:
+            own = vars(thing).items()
+            members = {n: m for n, m in own if inspect.isroutine(m) or not _UNUSED.match(n)}
+            self.visit_all(thing.__name__, thing.__bases__, members)
+
+    def visit_routine(self, thing: Any) -> None:
+        """Visit a built-in function, or an object that a class holds to stand for an attribute."""
+        if hasattr(thing, "__qualname__"):
+            self.write(module_name(thing), thing.__qualname__)
+            self.visit_all(getattr(thing, "__self__", None), getattr(thing, "__wrapped__", None))
+        elif isinstance(thing, cached_property):
+            self.visit(thing.func)
+        elif module_name(type(thing)).startswith("habitus."):  # a default is data, not code
+            self.visit(type(thing))
+        else:
+            self.visit_data(thing)
+
+    def visit_data(self, thing: Any) -> None:
+        if type(thing) is np.ndarray and not thing.dtype.hasobject:
+            self.write(thing.dtype, thing.shape, thing.flags.c_contiguous)
+            self.hash.update(np.ascontiguousarray(thing).reshape(-1).view(np.uint8).data)
+        elif type(thing) in (list, dict, MappingProxyType):
+            self.write(type(thing).__name__)
+            self.visit(tuple(thing if type(thing) is list else thing.items()))
+        elif type(thing) in (set, frozenset):
+            self.write(sorted(map(fingerprint, thing)))
         elif isinstance(thing, property):
             self.visit_all(thing.fget, thing.fset)
-        elif isinstance(thing, list | dict):
-            self.visit(tuple(thing.items() if isinstance(thing, dict) else thing))
-        elif isinstance(thing, set | frozenset):
-            self.write(sorted(map(fingerprint, thing)))
-        elif isinstance(thing, enum.Enum):
-            self.visit(thing.value)
-        elif from_library(thing) or isinstance(thing, ModuleType):
-            self.write(module_name(thing), getattr(thing, "__name__", type(thing).__name__))
-        elif isinstance(thing, type):
-            members = {
-                name: member
-                for name, member in vars(thing).items()
-                if isinstance(member, FunctionType) or not name.startswith("__")
-            }
-            self.visit_all(thing.__name__, thing.__bases__, members)
-        elif not hasattr(thing, "__get__"):  # a declaration's default is data, not code
-            self.visit_all(type(thing), getattr(thing, "__dict__", None))
+        elif inspect.isdatadescriptor(thing) and module_name(type(thing)).startswith(_DESCRIBERS):
+            self.visit(type(thing))
+        else:
+            self.visit_all(type(thing), *_state(thing))
+
+
+def _state(thing: Any) -> list[object]:
+    """Return all that an object holds, as `pickle` would ask for it."""
+    reduce = copyreg.dispatch_table.get(type(thing))
+    try:
+        parts = reduce(thing) if reduce else thing.__reduce_ex__(4)
+    except Exception:  # an object may refuse in any way
+        return [uuid.uuid4().hex]
+    if isinstance(parts, str):
+        return [parts, getattr(thing, "__dict__", None)]
+    return [*parts[:3], *(list(items or ()) for items in parts[3:5])]
 
 
 @cache
@@ -150,6 +191,17 @@ def _own_fingerprint(thing: object) -> str:
 def fingerprint(thing: object) -> str:
     """Return a hash that changes with any base class, helper or constant that `thing` uses."""
     return _Walk(thing).hash.hexdigest()
+
+
+def reads_outside(methods: list[object]) -> bool:
+    """Tell whether these methods, or their helpers, seem to read a file or import a module."""
+    for code in (c for f in _Walk(methods).functions for c in nested_code(f.__code__)):
+        imported = (i.argval for i in dis.get_instructions(code) if i.opname == "IMPORT_NAME")
+        if any(map(_READS.fullmatch, code.co_names)) or any(
+            name.partition(".")[0] not in (*LIBRARIES, *_OWN) for name in imported
+        ):
+            return True
+    return False
 
 
 def _is_random(thing: object) -> bool:

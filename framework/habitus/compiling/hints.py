@@ -1,4 +1,4 @@
-"""What compiled code can be told in advance. No hint changes a result."""
+"""What compiled code can be told in advance, and what it does in one instruction."""
 
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
@@ -29,6 +29,16 @@ def prefetch(rows: np.ndarray | Table, position: int) -> None:
 
 def prefetch_within(owner: object, distance: int) -> None:
     """Fetch what lies this many bytes into an object's record."""
+
+
+def add64(a: int, b: int) -> int:
+    """Add two numbers of 64 bits, and drop the carry."""
+    return (a + b) & 0xFFFF_FFFF_FFFF_FFFF
+
+
+def shift64(a: int, places: int) -> int:
+    """Shift a number of 64 bits to the left, and drop what falls off."""
+    return (a << places) & 0xFFFF_FFFF_FFFF_FFFF
 
 
 def _arrays(dtype: np.dtype[Any], start: int = 0) -> Iterator[tuple[int, np.dtype[Any]]]:

@@ -1,18 +1,19 @@
-"""Decide where each attribute of an object tree sits in a NumPy record."""
+"""Where each attribute of an object tree sits in a NumPy record."""
 
-import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from types import NoneType
 from typing import Any
 
 import numpy as np
 
-from habitus.compiling.fingerprint import fingerprint, from_library
+from habitus.compiling.fingerprint import fingerprint
 
 ADDRESS = np.dtype(np.int64)
+TAGS = (float, int, bool, NoneType)
 
-# For a class's name and one of its attributes: a wider type than the starting value has.
-Widened = Mapping[tuple[str, str], str]
+# The attributes that hold numbers of more than one family, by their layout's digest and name.
+Tagged = frozenset[Any]
 
 
 class NotCompilableError(Exception):
@@ -27,6 +28,14 @@ class Shared:
     """
 
 
+class Plain:
+    """An object whose arrays are lists in Python, and whose numbers are Python's own."""
+
+
+class Word(int):
+    """A whole number from 0 to 2^64 - 1. An attribute that starts as one is kept unsigned."""
+
+
 class Repeated:
     """Many objects of one layout. See `Pool`."""
 
@@ -34,23 +43,31 @@ class Repeated:
         """Return an object with the members' layout."""
         raise NotImplementedError
 
+    def twin(self) -> object:
+        """Return a second member, which shows what all of them share."""
+        return None
+
 
 @dataclass(frozen=True)
 class Number:
-    """A number in the record."""
+    """A number in the record, and the class that it starts with."""
 
+    cls: type
     dtype: np.dtype[Any]
 
 
 @dataclass(frozen=True)
 class Array:
-    """An array in the record."""
+    """An array in the record. If it is `fixed`, that says why compiled code may not change it."""
 
     dtype: np.dtype[Any]
     shape: tuple[int, ...]
+    fixed: str
+    is_packed: bool
+    is_list: bool
 
     def __repr__(self) -> str:
-        return f"Array({self.dtype}, {len(self.shape)})"
+        return f"Array{self.dtype, len(self.shape), self.fixed, self.is_packed, self.is_list}"
 
 
 @dataclass(frozen=True)
@@ -59,7 +76,7 @@ class Buffer:
 
     dtype: np.dtype[Any]
     dimensions: int
-    writeable: bool
+    fixed: str
 
 
 @dataclass(frozen=True)
@@ -91,11 +108,18 @@ class Many:
     layout: "Layout"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Constant:
-    """Text, a tuple or None. It is compiled into the code and takes no room."""
+    """Text, a tuple, a function or None. It is compiled into the code."""
 
     value: Any
+
+    def __eq__(self, other: object) -> bool:
+        return repr(self) == repr(other)
+
+    def __repr__(self) -> str:
+        is_simple = self.value is None or type(self.value) is str
+        return f"Constant({self.value if is_simple else fingerprint(self.value)!r})"
 
 
 @dataclass(frozen=True)
@@ -108,25 +132,41 @@ class Opaque:
 Field = Number | Array | Buffer | Nested | Link | Members | Many | Constant | Opaque
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Layout:
     """A class, and the place and type of each attribute of one of its objects.
 
     Its `digest` follows the code and the types, but not the sizes. Within one tree, objects that
     differ only in size still get different digests.
+
+    Attributes:
+        fixed: Why compiled code may not change the object, if it may not.
+        tagged: The attributes that are kept as a float, then a byte with their place in `TAGS`.
     """
 
     cls: type
     fields: dict[str, Field]
-    dtype: np.dtype[Any]
     digest: str
+    fixed: str
+    tagged: frozenset[str]
+
+    @cached_property
+    def dtype(self) -> np.dtype[Any]:
+        """The record's type."""
+        stored: list[tuple[str, Any]] = []
+        for name, field in self.fields.items():
+            if name in self.tagged:
+                stored += [(name, float), (tag_of(name), np.int8)]
+            elif (kind := _storage(field)) is not None:
+                stored.append((name, kind))
+        return np.dtype(stored, align=True)
 
     def sizes(self) -> dict[str, int]:
         """Return every size and offset here and below, by the name that compiled code uses."""
-        found = {f"{self}": self.dtype.itemsize}
-        for name, place in (self.dtype.fields or {}).items():
+        found, places = {f"{self}": self.dtype.itemsize}, dict(self.dtype.fields or {})
+        for name in self.fields.keys() & places.keys():
             field = self.fields[name]
-            found[self.symbol(name)] = place[1]
+            found[self.symbol(name)] = places[name][1]
             if isinstance(field, Array):
                 found |= {self.symbol(name, axis): size for axis, size in enumerate(field.shape)}
             elif isinstance(field, Nested | Link | Members | Many):
@@ -135,10 +175,21 @@ class Layout:
 
     def symbol(self, name: str, axis: int | None = None) -> str:
         """Name an attribute's offset from the start of the object, or the length of an axis."""
-        return f"{self}.{list(self.fields).index(name)}" + ("" if axis is None else f".{axis}")
+        return f"{self}.{name}" + ("" if axis is None else f" {axis}")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Layout) and self.digest == other.digest
+
+    def __hash__(self) -> int:
+        return hash(self.digest)
 
     def __repr__(self) -> str:
         return self.digest
+
+
+def tag_of(name: str) -> str:
+    """Name the byte that follows a tagged attribute."""
+    return f"{name} tag"
 
 
 def attributes(thing: object) -> dict[str, Any]:
@@ -148,25 +199,34 @@ def attributes(thing: object) -> dict[str, Any]:
     return vars(thing)
 
 
-def is_constant(value: object) -> bool:
-    """Tell whether a value can be written into compiled code."""
-    if isinstance(value, tuple):
-        return all(map(is_constant, value))
-    return value is None or isinstance(value, str | bool | int | float)
+def is_exact(dtype: np.dtype[Any]) -> bool:
+    """Tell whether compiled code has NumPy's arithmetic for a type."""
+    return dtype.isnative and dtype != np.uint64 and (dtype.kind in "biu" or dtype == np.float64)
 
 
-def _is_object(value: object) -> bool:
-    return hasattr(value, "__dict__") and not from_library(type(value))
+def number_form(cls: type) -> str:
+    """Return "bool", "int", "word" or "float" for a class of number that compiles, or else ""."""
+    return _FORMS.get(cls, "")
 
 
-def _exact(dtype: np.dtype[Any]) -> bool:
-    """Numba promotes short floats where NumPy does not, so the two would round differently."""
-    return dtype.isnative and (dtype.kind in "biu" or dtype == np.float64)
+_FORMS: dict[type, str] = {
+    bool: "bool",
+    np.bool_: "bool",
+    float: "float",
+    np.float64: "float",
+    Word: "word",
+    int: "int",
+    **{
+        np.dtype(code).type: "int"
+        for code in np.typecodes["AllInteger"]
+        if is_exact(np.dtype(code))
+    },
+}
 
 
 def _storage(field: Field) -> np.dtype[Any] | None:
     match field:
-        case Number(dtype):
+        case Number(_, dtype):
             return dtype
         case Array(dtype, shape):
             return np.dtype((dtype, shape))
@@ -179,78 +239,3 @@ def _storage(field: Field) -> np.dtype[Any] | None:
         case Many():
             return np.dtype((ADDRESS, (2,)))
     return None
-
-
-class _Surveyor:
-    def __init__(
-        self, widened: Widened, code: dict[type, str], forms: dict[str, list[object]]
-    ) -> None:
-        self.widened, self.code, self.forms = widened, code, forms
-        self.placed: dict[int, Layout | None] = {}
-        self.owners: set[int] = set()
-
-    def layout(self, thing: object) -> Layout:
-        cls = type(thing)
-        self.placed[id(thing)] = None
-        fields = {name: self.field(thing, name, value) for name, value in attributes(thing).items()}
-        stored = [(name, _storage(field)) for name, field in fields.items()]
-        dtype = np.dtype([(name, kind) for name, kind in stored if kind is not None], align=True)
-        if cls not in self.code:
-            self.code[cls] = fingerprint(cls)
-        form = hashlib.sha256(repr((self.code[cls], fields)).encode()).hexdigest()
-        shapes = [field.shape for field in fields.values() if isinstance(field, Array)]
-        if shapes not in (known := self.forms.setdefault(form, [])):
-            known.append(shapes)
-        digest = hashlib.sha256(f"{form} {known.index(shapes)}".encode()).hexdigest()[:24]
-        self.placed[id(thing)] = layout = Layout(cls, fields, dtype, digest)
-        return layout
-
-    def field(self, owner: object, name: str, value: Any) -> Field:
-        if isinstance(value, bool | int | float | np.number | np.bool_):
-            dtype = np.dtype(
-                self.widened.get((type(owner).__name__, name), np.asarray(value).dtype)
-            )
-            return Number(dtype) if _exact(dtype) else Opaque(f"a number of type {dtype}")
-        if is_constant(value):
-            return Constant(value)
-        if type(value) is np.ndarray:
-            return self.array(value, shared=isinstance(owner, Shared))
-        if isinstance(value, Repeated):
-            return Many(_Surveyor(self.widened, self.code, self.forms).layout(value.sample()))
-        if isinstance(value, list | tuple) and value and all(map(_is_object, value)):
-            return Members(self.layout(value))
-        if not _is_object(value):
-            return Opaque(f"a {type(value).__name__}")
-        if id(value) not in self.placed and not isinstance(value, Shared):
-            return Nested(self.layout(value))
-        layout = self.placed[id(value)] if id(value) in self.placed else self.layout(value)
-        return Link(layout, isinstance(value, Shared)) if layout else Opaque("a link to its owner")
-
-    def array(self, value: np.ndarray, shared: bool) -> Field:
-        if not _exact(value.dtype) or value.ndim == 0:
-            return Opaque(f"an array of {value.dtype} with {value.ndim} dimensions")
-        if shared:
-            return Buffer(value.dtype, value.ndim, value.flags.writeable)
-        owner = id(value if value.base is None else value.base)
-        if owner in self.owners:
-            return Opaque("a second name for another array")
-        self.owners.add(owner)
-        return Array(value.dtype, value.shape)
-
-
-def describe(thing: object, widened: Widened, code: dict[type, str]) -> Layout:
-    """Lay out an object and all that it holds. `code` keeps the classes' fingerprints."""
-    return _Surveyor(widened, code, {}).layout(thing)
-
-
-def footprint(thing: object, seen: set[int] | None = None) -> int:
-    """Estimate the bytes that one copy of an object tree takes."""
-    seen = set() if seen is None else seen
-    if isinstance(thing, np.ndarray):
-        return thing.nbytes
-    if id(thing) in seen or isinstance(thing, Shared):
-        return 8
-    if _is_object(thing) or isinstance(thing, list):
-        seen.add(id(thing))
-        return sum(footprint(value, seen) for value in attributes(thing).values())
-    return 8

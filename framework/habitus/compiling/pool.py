@@ -1,20 +1,17 @@
 """Hold many objects, as Python objects or as records, and move values between the two."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 import numpy as np
 
 from habitus.compiling import layout as kinds
-from habitus.compiling.layout import Layout, Repeated, Shared, attributes
+from habitus.compiling.layout import TAGS, Layout, Plain, Repeated, attributes, tag_of
 from habitus.errors import KeyPath
 
 T = TypeVar("T")
-
-# What a slot may hold. A slot's `place` is its offset times KINDS, plus its position here.
-KINDS = 16
-SLOT_TYPES = tuple(map(np.dtype, ("f8", "i8", "?", "i4", "i2", "i1", "u8", "u4", "u2", "u1")))
 
 
 def follow(thing: Any, path: KeyPath) -> Any:
@@ -24,7 +21,8 @@ def follow(thing: Any, path: KeyPath) -> Any:
     return thing
 
 
-def _assign(thing: object, path: KeyPath, value: Any) -> None:
+def assign(thing: object, path: KeyPath, value: Any) -> None:
+    """Set what a path leads to."""
     owner, key = follow(thing, path[:-1]), path[-1]
     if isinstance(key, int):
         owner[key] = value
@@ -34,7 +32,8 @@ def _assign(thing: object, path: KeyPath, value: Any) -> None:
         setattr(owner, key, value)
 
 
-def _address(array: np.ndarray) -> int:
+def address_of(array: np.ndarray) -> int:
+    """Return where an array starts."""
     return int(array.ctypes.data)
 
 
@@ -58,22 +57,31 @@ class Pool(Repeated, Generic[T]):
         return self.make(0)
 
     @cached_property
-    def members(self) -> Any:
-        """The objects, or a view of the records that has the same attributes."""
-        if self.records is not None:
-            return self.records.view(np.recarray)
+    def members(self) -> list[T]:
+        """The objects, while there are no records."""
         return [self.make(position) for position in range(self.size)]
 
     def sample(self) -> T:
         """Return a member as it starts."""
         return self._first
 
+    def twin(self) -> T:
+        """Return another member."""
+        return self.make(0)
+
     def __len__(self) -> int:
         return self.size
 
     def __getitem__(self, position: int) -> T:
-        member: T = self.members[position]
-        return member
+        """Return a member or, if it is a record, a copy."""
+        if self.records is None:
+            return self.members[position]
+        return self.load(position, into=self.make(position))
+
+    def difference(self, position: int, other: T) -> str:
+        """Name an attribute in which a record and an object differ by more than rounding."""
+        ours, theirs = dict(_numbers(self[position], self.layout)), _numbers(other, self.layout)
+        return next((name for name, value in theirs if not _is_near(ours[name], value)), "")
 
     def get(self, *path: str | int, rows: slice = slice(None)) -> np.ndarray:
         """Return one attribute of many members. The result may be a view."""
@@ -97,7 +105,7 @@ class Pool(Repeated, Generic[T]):
         """Set one attribute of every member."""
         if self.records is None:
             for member, value in zip(self.members, values.tolist(), strict=True):
-                _assign(member, path, value)
+                assign(member, path, value)
         else:
             self.get(*path)[...] = values
 
@@ -109,7 +117,7 @@ class Pool(Repeated, Generic[T]):
         return into
 
 
-class Row:
+class Row(Plain):
     """One member of a `Table`. It has an attribute for each column."""
 
     def __init__(self, values: dict[str, Any]) -> None:
@@ -156,17 +164,29 @@ def _unpack(thing: object, layout: Layout, record: Any) -> None:
     values = attributes(thing)
     for name, field in layout.fields.items():
         match field:
-            case kinds.Number():
+            case _ if name in layout.tagged:
+                cls: Any = TAGS[record[tag_of(name)]]
+                values[name] = None if cls is type(None) else cls(record[name])
+            case kinds.Number() if values[name] != record[name].item():
                 values[name] = record[name].item()
-            case kinds.Array():
+            case kinds.Array(fixed=""):
                 values[name][...] = record[name]
             case kinds.Nested(inner) | kinds.Members(inner):
                 _unpack(values[name], inner, record[name])
 
 
-def _fits(value: Any, field: kinds.Number | kinds.Array) -> bool:
-    given = np.asarray(value)
-    return given.shape == getattr(field, "shape", ()) and np.can_cast(given.dtype, field.dtype)
+def _numbers(thing: object, layout: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    values = attributes(thing)
+    for name, field in layout.fields.items():
+        if isinstance(field, kinds.Nested | kinds.Members):
+            yield from _numbers(values[name], field.layout, f"{path}{name}.")
+        elif name in layout.tagged or isinstance(field, kinds.Number | kinds.Array):
+            yield f"`{path}{name}`", math.nan if values[name] is None else values[name]
+
+
+def _is_near(first: Any, second: Any) -> bool:
+    a, b = np.asarray(first, float), np.asarray(second, float)
+    return a.shape == b.shape and np.allclose(a, b, rtol=1e-7, atol=1e-9, equal_nan=True)
 
 
 class Packer:
@@ -197,26 +217,54 @@ class Packer:
             else:
                 for row in range(1, pool.size):
                     self._pack(pool.make(row), layout, pool.records[row : row + 1])
+        elif pool.records.dtype != layout.dtype:
+            raise kinds.NotCompilableError(
+                f"it changes a {layout.cls.__name__}, which is not its own"
+            )
         return pool.records
 
+    def _fits(self, values: dict[str, Any], name: str, layout: Layout) -> bool:
+        """Tell whether an attribute is of the kind that the code was translated for."""
+        if name not in values or name not in layout.fields:
+            return False
+        value = values[name]
+        match layout.fields[name]:
+            case kinds.Number(cls, dtype) if dtype.kind == "i":
+                limit = 2**53 if name in layout.tagged else 2**63
+                return type(value) in (cls, dtype.type) and -limit <= value < limit
+            case kinds.Number(cls):
+                return type(value) is cls or (cls, type(value)) == (float, np.float64)
+            case kinds.Array(dtype, shape, is_packed=is_packed):
+                form = type(value) is np.ndarray and (value.dtype, value.shape)
+                return form == (dtype, shape) and value.flags.c_contiguous == is_packed
+            case kinds.Constant() as constant:
+                return value is constant.value or kinds.Constant(value) == constant
+            case kinds.Nested(inner) | kinds.Members(inner):
+                return type(value) is inner.cls
+            case kinds.Link(inner, shared):
+                return type(value) is inner.cls and (shared or id(value) in self.addresses)
+        return True
+
     def _pack(self, thing: object, layout: Layout, record: np.ndarray) -> None:
-        self.addresses[id(thing)] = start = _address(record)
+        self.addresses[id(thing)] = start = address_of(record)
         self.kept.append(thing)
-        values = attributes(thing)
+        values = attributes(thing) if type(thing) is layout.cls else {}
+        for name in (n for n in layout.fields | values if not self._fits(values, n, layout)):
+            raise kinds.NotCompilableError(
+                f"`setup` gives subjects different kinds of `{layout.cls.__name__}.{name}`; "
+                "declare the parameter that decides it with `sizes=True`"
+            )
         for name, field in layout.fields.items():
             value = values[name]
             match field:
-                case kinds.Number() | kinds.Array() if _fits(value, field):
+                case _ if name in layout.tagged:
+                    record[name] = math.nan if value is None else value
+                    record[tag_of(name)] = TAGS.index(type(np.asarray(value).item()))
+                case kinds.Number() | kinds.Array():
                     record[name] = value
-                case kinds.Constant(constant) if value == constant:
-                    pass
-                case kinds.Number() | kinds.Array() | kinds.Constant():
-                    raise kinds.NotCompilableError(
-                        f"`{layout.cls.__name__}.{name}` has another type or size in each subject"
-                    )
                 case kinds.Buffer(dtype):
                     assert (value.flags.c_contiguous, value.dtype) == (True, dtype), name
-                    record[name] = (_address(value), *value.shape)
+                    record[name] = (address_of(value), *value.shape)
                 case kinds.Nested(inner) | kinds.Members(inner):
                     self._pack(value, inner, record[name])
                 case kinds.Link(inner, shared=True):
@@ -224,38 +272,4 @@ class Packer:
                 case kinds.Link():
                     record[name] = self.addresses[id(value)] - start
                 case kinds.Many(inner):
-                    record[name] = (_address(self._fill(value, inner)), len(value))
-
-
-class Slots(Shared):
-    """Numbers inside a pool's members, picked by path while the program runs.
-
-    Paths are data, so recording or changing another number compiles nothing. Compiled code
-    replaces `read` and `write` with a load and a store at the offsets that `locate` finds.
-    """
-
-    def __init__(self, paths: Sequence[KeyPath]) -> None:
-        self.paths = dict(enumerate(paths))
-        self.place = np.zeros(len(paths), np.int64)
-
-    @property
-    def count(self) -> int:
-        """How many slots there are."""
-        return len(self.place)
-
-    def locate(self, pool: Pool[Any]) -> None:
-        """Find each path in a pool's records."""
-        if pool.records is not None:
-            for slot, path in self.paths.items():
-                column = pool.get(*path)
-                offset = _address(column) - _address(pool.records)
-                self.place[slot] = offset * KINDS + SLOT_TYPES.index(column.dtype)
-
-    def read(self, member: object, slot: int) -> float:
-        """Return the number in a slot."""
-        return float(follow(member, self.paths[slot]))
-
-    def write(self, member: object, slot: int, value: float) -> None:
-        """Change the number in a slot, keeping its type."""
-        path = self.paths[slot]
-        _assign(member, path, type(follow(member, path))(value))
+                    record[name] = (address_of(self._fill(value, inner)), len(value))

@@ -1,6 +1,5 @@
 """One compiled method: found in memory, else on disk, else built."""
 
-import ctypes
 import hashlib
 import importlib.metadata
 import os
@@ -9,22 +8,25 @@ import sys
 import threading
 import uuid
 from collections.abc import Callable
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import llvmlite.binding as llvm
+import numpy as np
 import platformdirs
 
-from habitus.compiling.layout import Widened, describe
 from habitus.compiling.linking import Code, load, specialise
 from habitus.compiling.pool import Packer
+from habitus.compiling.survey import Surveyor
 from habitus.errors import notes
 from habitus.limits import in_bulk
 
+T = TypeVar("T")
+
 
 class CompiledCodeError(Exception):
-    """Compiled code raised an exception. Running the same step in Python tells which, and where."""
+    """A check in compiled code failed. Python must take the step."""
 
 
 def cache_folder() -> Path:
@@ -35,15 +37,14 @@ def cache_folder() -> Path:
 @cache
 def _toolchain() -> bytes:
     """Everything besides the classes themselves that shapes the machine code."""
-    versions = [importlib.metadata.version(name) for name in ("numba", "llvmlite", "numpy")]
+    versions = [importlib.metadata.version(name) for name in ("llvmlite", "numpy")]
     machine = llvm.get_process_triple(), llvm.get_host_cpu_name()
     features = llvm.get_host_cpu_features().flatten()
-    options = sorted(item for item in os.environ.items() if item[0].startswith("NUMBA_"))
     sources = [path.read_bytes() for path in sorted(Path(__file__).parent.rglob("*.py"))]
-    return repr((sys.version, versions, machine, features, options, sources)).encode()
+    return repr((sys.version, versions, machine, features, sources)).encode()
 
 
-def _read(path: Path) -> Code | None:
+def _read(path: Path) -> Any:
     try:
         content = path.read_bytes()
     except OSError:
@@ -53,8 +54,8 @@ def _read(path: Path) -> Code | None:
     return pickle.loads(payload) if intact else None
 
 
-def _write(path: Path, code: Code) -> None:
-    payload = pickle.dumps(code)
+def _write(path: Path, content: object) -> None:
+    payload = pickle.dumps(content)
     draft = path.with_suffix(f".{uuid.uuid4().hex}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -72,19 +73,17 @@ def _say_unkept(folder: Path, why: str) -> None:
     )
 
 
-def _kept(name: str, make: Callable[[], Code]) -> Code:
+def _kept(name: str, make: Callable[[], T]) -> T:
     """Return what the cache holds under a name, or else make it and keep it."""
     path = cache_folder() / f"{hashlib.sha256(_toolchain() + name.encode()).hexdigest()[:40]}.bin"
-    code = _read(path)
-    if code is None:
-        code = make()
-        if code.is_portable:
-            _write(path, code)
-    return code
+    content: T | None = _read(path)
+    if content is None:
+        _write(path, content := make())
+    return content
 
 
 _lock = threading.Lock()
-_loaded: dict[str, tuple[Widened, Any, object]] = {}
+_loaded: dict[str, tuple[Code, Any, object]] = {}
 
 
 class Program:
@@ -92,56 +91,66 @@ class Program:
 
     Args:
         root: An object whose classes and array sizes the others share.
-        method: The method's name.
-        announce: Called before the classes are compiled. New sizes alone take only a moment.
-        wraps: Whether a computed negative index counts from the end. Otherwise it is an error.
-        fingerprints: The classes' fingerprints, for programs that are built together to share.
+        method: The method's name. It returns 0 or more.
+        announce: Called before the classes are translated.
+        is_careful: Whether a computed negative index counts from the end, and a check that fails
+            can say where it is. Otherwise such an index fails its check.
 
     Raises:
         NotCompilableError: Some line must run in Python.
     """
 
     def __init__(
-        self,
-        root: object,
-        method: str,
-        announce: Callable[[], None],
-        wraps: bool = False,
-        fingerprints: dict[type, str] | None = None,
+        self, root: object, method: str, announce: Callable[[], None], is_careful: bool = False
     ) -> None:
-        classes = {} if fingerprints is None else fingerprints
-        self.layout = describe(root, {}, classes)
-        key = f"{self.layout} {method} {wraps} {self.layout.sizes()}"
+        classes: dict[type, str] = {}
+        self.layout = Surveyor(frozenset(), classes).tree(root)
+        self._method, self._is_careful = method, is_careful
+        self._name = f"{self.layout} {method} {is_careful}"
+        key = f"{self._name} {sorted(self.layout.sizes().items())}"
 
         def translate() -> Code:
             announce()
-            with in_bulk():
-                from habitus.compiling.backend import build
-
-                return build(root, method, wraps)
+            return self._translate()
 
         def make() -> Code:
-            general = _kept(f"{self.layout} {method} {wraps}", translate)
-            return specialise(general, describe(root, general.widened, classes).sizes())
+            general = _kept(self._name, translate)
+            return specialise(general, Surveyor(general.tagged, classes).tree(root).sizes())
 
         with _lock:
             if key not in _loaded:
                 code = _kept(key, make)
-                _loaded[key] = (code.widened, *load(code))
-        widened, self._function, _ = _loaded[key]
-        if widened:
-            self.layout = describe(root, widened, classes)
+                _loaded[key] = (code, *load(code))
+        self._code, self._function, _ = _loaded[key]
+        if self._code.tagged:
+            self.layout = Surveyor(self._code.tagged, classes).tree(root)
+
+    def _translate(self) -> Code:
+        with in_bulk():
+            from habitus.compiling.translator import build
+
+            return build(self.layout, self._method, self._is_careful)
+
+    @cached_property
+    def _sites(self) -> tuple[str, ...]:
+        """What each check means. Its line may have moved since the code was kept."""
+        return self._translate().sites
+
+    def first_trial(self, compare: Callable[[], str]) -> str:
+        """Return what a comparison with Python says. It is made once, and kept with the code."""
+        return _kept(f"{self._name} trial", compare)
 
     def bind(self, root: object) -> Callable[[float], int]:
         """Turn the root's pools into records, and return its method. Calls release the GIL."""
         packer, function = Packer(), self._function
         packer.share(root, self.layout)
-        result, exception = ctypes.c_int64(), ctypes.c_void_p()
+        arena = np.zeros(self._code.arena // 8, np.int64)  # memory is taken only as it is used
+        start = arena.ctypes.data
 
         def call(argument: float) -> int:
-            address = packer.addresses[id(root)]
-            if function(ctypes.byref(result), ctypes.byref(exception), address, argument):
-                raise CompiledCodeError
-            return result.value
+            result: int = function(start, packer.addresses[id(root)], argument)
+            if result < 0:
+                raise CompiledCodeError(self._sites[arena[0] - 1] if arena[0] else "")
+            return result
 
         return call

@@ -15,6 +15,7 @@ from habitus.errors import InputError, unknown, users_line
 GROUP = "habitus.plugins"
 _FILE_PREFIX = "habitus_file_"
 _neighbours: dict[str, ModuleType] = {}
+_folders: set[Path] = set()
 
 
 @cache
@@ -67,7 +68,7 @@ def load_module(where: str, folder: Path) -> ModuleType:
 
 
 def _run_file(path: Path) -> ModuleType:
-    """Run a file afresh, with the modules beside it, so that edits always count."""
+    """Run a file afresh, with the modules beside and below it, so that edits always count."""
     module = ModuleType(_FILE_PREFIX + hashlib.sha256(bytes(path)).hexdigest()[:12])
     module.__file__ = str(path)
     for name, neighbour in _neighbours.items():
@@ -78,6 +79,7 @@ def _run_file(path: Path) -> ModuleType:
     importlib.invalidate_caches()
     sys.modules[module.__name__] = module
     before, wrote_bytecode = set(sys.modules), sys.dont_write_bytecode
+    searched = set(sys.path)
     sys.path.append(str(path.parent))
     sys.dont_write_bytecode = True  # Python's own cache misses an edit made within a second
     try:
@@ -85,10 +87,18 @@ def _run_file(path: Path) -> ModuleType:
     finally:
         sys.path.remove(str(path.parent))
         sys.dont_write_bytecode = wrote_bytecode
-        for name in sys.modules.keys() - before:
-            if getattr(sys.modules[name], "__file__", None) == str(path.with_name(f"{name}.py")):
-                _neighbours[name] = sys.modules[name]
+        _folders.update(Path(each).resolve() for each in {*sys.path} - searched | {path.parent})
+        new = {name: sys.modules[name] for name in sys.modules.keys() - before}
+        _neighbours.update({name: each for name, each in new.items() if _is_users(name, each)})
     return module
+
+
+def _is_users(name: str, module: ModuleType) -> bool:
+    """Tell whether a module was found in a plugin's folder, or in one that a plugin added."""
+    places = [vars(module).get("__file__"), *vars(module).get("__path__", ())]
+    found = {Path(place).resolve().with_suffix("") for place in places if place}
+    is_there = any(folder.joinpath(*name.split(".")) in found for folder in _folders)
+    return is_there and not any("-packages" in str(place) for place in found)
 
 
 def reference_to(cls: type, folder: Path | None = None) -> str:

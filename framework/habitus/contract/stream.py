@@ -5,9 +5,8 @@ import math
 
 import numpy as np
 
-from habitus.compiling import rarely
+from habitus.compiling import Word, add64, rarely, shift64
 
-_WORD = 2**64 - 1
 _UNIT = 2.0**-53
 
 # Marsaglia and Tsang's (2000) ziggurat: 256 layers of equal area under exp(-x^2 / 2).
@@ -33,22 +32,23 @@ class Stream:
     """One subject's random numbers, from the SFC64 generator. Hooks reach it as `self.random`."""
 
     def __init__(self) -> None:
-        self.a: int = np.uint64(0)  # type: ignore[assignment]  # so that the record is unsigned
-        self.b = self.c = self.a
-        self.counter = 1
+        self.a: int = Word(0)
+        self.b: int = Word(0)
+        self.c: int = Word(0)
+        self.counter: int = Word(1)
 
     def bits(self) -> int:
         """Draw 64 random bits."""
-        result = (self.a + self.b + self.counter) & _WORD
-        self.counter += 1
+        result = add64(add64(self.a, self.b), self.counter)
+        self.counter = add64(self.counter, 1)
         self.a = self.b ^ (self.b >> 11)
-        self.b = (self.c + (self.c << 3)) & _WORD
-        self.c = (((self.c << 24) | (self.c >> 40)) + result) & _WORD
+        self.b = add64(self.c, shift64(self.c, 3))
+        self.c = add64(shift64(self.c, 24) | (self.c >> 40), result)
         return result
 
     def random(self) -> float:
         """Draw a number from 0 up to, but not including, 1."""
-        return ((self.bits() >> 11) & (2**53 - 1)) * _UNIT
+        return (self.bits() >> 11) * _UNIT
 
     def uniform(self, low: float = 0.0, high: float = 1.0) -> float:
         """Draw a number from `low` up to, but not including, `high`."""
@@ -93,7 +93,7 @@ class Stream:
         """Draw a layer of the ziggurat, and a point across it."""
         bits = self.bits()
         layer = bits & 255
-        return layer, (((bits >> 10) & (2**54 - 1)) * _UNIT - 1.0) * _WIDTH[layer]
+        return layer, ((bits >> 10) * _UNIT - 1.0) * _WIDTH[layer]
 
     @rarely
     def _at_edge(self, layer: int, x: float) -> float:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Literal, NamedTuple, NoReturn
 
-from habitus.compiling import NotCompilableError, Program
+from habitus.compiling import CompiledCodeError, NotCompilableError, Program
 from habitus.errors import InputError, notes
 
 Engine = Literal["compiled", "python"]
@@ -14,7 +14,7 @@ class Bound(NamedTuple):
     """A compiled method of one object."""
 
     call: Callable[[float], int]
-    wraps: bool
+    is_careful: bool
 
 
 class Mode:
@@ -25,8 +25,7 @@ class Mode:
             raise InputError(f"the engine is 'compiled' or 'python', not {engine!r}")
         self.engine = engine
         self.slow: set[str] = set()
-        self.wrapping: set[str] = set()
-        self.fingerprints: dict[type, str] = {}
+        self.careful: set[str] = set()
         self.lock = threading.RLock()
 
 
@@ -48,13 +47,12 @@ class Loop:
         """Whether the loop is, or may yet be, compiled."""
         return self.mode.engine == "compiled" and self.what not in self.mode.slow
 
-    @property
-    def wraps(self) -> bool:
-        """Whether compiled code lets any negative index count from the end."""
-        return self.what in self.mode.wrapping
-
-    def bind(self, root: object) -> Bound | None:
+    def bind(self, root: object, compare: Callable[[], str] = str) -> Bound | None:
         """Return the compiled method of `root`, or None if it has to run in Python.
+
+        Args:
+            root: The object whose method it is.
+            compare: Makes a short run both ways, and names what differs. It may bind other roots.
 
         Raises:
             NotCompilableError: That has only now come to light, so `root` must be built anew.
@@ -63,32 +61,30 @@ class Loop:
             with self.mode.lock:
                 if not self.is_compiled:
                     return None
-                wraps = self.wraps
-                if wraps not in self._programs:
+                is_careful = self.what in self.mode.careful
+                if is_careful not in self._programs:
                     message = f"Compiling {self.what}. Compiled code is kept for later runs."
-                    self._programs[wraps] = Program(
-                        root,
-                        self.method,
-                        lambda: notes.info(message),
-                        wraps,
-                        self.mode.fingerprints,
-                    )
-            return Bound(self._programs[wraps].bind(root), wraps)
+                    program = Program(root, self.method, lambda: notes.info(message), is_careful)
+                    self._programs[is_careful] = program
+                    if difference := program.first_trial(compare):
+                        raise NotCompilableError(
+                            f"a trial run differed from Python's in {difference}"
+                        )
+            return Bound(self._programs[is_careful].bind(root), is_careful)
         except NotCompilableError as error:
-            notes.debug("The compiler's own words:", exc_info=error)
             self._fall_back(str(error))
             raise
 
-    def retreat(self, failed: Bound, why: str) -> NoReturn:
-        """Answer a failure that Python does not share: allow negative indices, or else give up.
+    def retreat(self, failed: Bound, why: CompiledCodeError) -> NoReturn:
+        """Answer a failure that Python does not share: compile with care, or else give up.
 
         Raises:
             NotCompilableError: Always, because the root must be built anew.
         """
-        self.mode.wrapping.add(self.what)
-        if failed.wraps:
-            self._fall_back(why)
-        raise NotCompilableError(why)
+        self.mode.careful.add(self.what)
+        if failed.is_careful:
+            self._fall_back(str(why))
+        raise NotCompilableError(str(why))
 
     def _fall_back(self, why: str) -> None:
         """Run in Python from now on, and say why."""

@@ -1,13 +1,13 @@
 """Run a block of subjects, compiled where that is possible, and explain its failures."""
 
-import contextlib
 import math
+import time
 from collections.abc import Sequence
 from typing import Protocol
 
 import numpy as np
 
-from habitus.compiling import CompiledCodeError, NotCompilableError, Pool
+from habitus.compiling import CompiledCodeError, NotCompilableError
 from habitus.contract.stream import keyed_words
 from habitus.engine.block import LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
@@ -17,6 +17,7 @@ from habitus.errors import RunError, users_line
 
 # Events between returns to Python: a millisecond or so of work, in a buffer that stays in cache.
 CAPACITY = {True: 8192, False: 256}
+TRIAL_STEPS, TRIAL_SECONDS = (1, 4, 16, 64, 200), 2.0
 
 
 class Listener(Protocol):
@@ -71,13 +72,35 @@ class Population:
         compiled = cohort.stepping.is_compiled and not in_python
         self.block = block = cohort.block(self.rows, CAPACITY[compiled], self._yokes)
         try:
-            self._bound = cohort.stepping.bind(block) if compiled else None
+            self._bound = cohort.stepping.bind(block, self._trial) if compiled else None
             self.is_compiled = self._bound is not None
             seed_streams(block, cohort.key, self.subjects)
             for listener in self.listeners:
                 listener.start(self)
         except NotCompilableError:
             self._start(in_python)
+
+    def _trial(self) -> str:
+        """Take one subject's first steps both ways, and name what differs."""
+        compiled, plain = (
+            Population(self.cohort, [self.rows[0]], will_run=False) for _ in range(2)
+        )
+        plain.to_python()
+        deadline = time.perf_counter() + TRIAL_SECONDS
+        for steps in TRIAL_STEPS:
+            try:
+                compiled.advance(steps=steps)
+            except RunError:  # Python has confirmed it, and the run itself will report it
+                return ""
+            try:
+                plain.advance(steps=steps)
+            except RunError:
+                return "raising an error"
+            if not compiled.is_compiled or time.perf_counter() > deadline:
+                break
+            if found := compiled.block.subjects.difference(0, plain.block.subjects[0]):
+                return f"{found}, by step {steps}"
+        return ""
 
     @property
     def is_finished(self) -> bool:
@@ -118,11 +141,12 @@ class Population:
                 return self.block.advance(until)
             except Exception as error:
                 raise RunError(f"{self._where()}: {users_line(error)}") from error
-        with contextlib.suppress(CompiledCodeError):
+        try:
             return self._bound.call(until)
+        except CompiledCodeError as error:
+            why = error
         row = self.block.cursor[ROW]
         self._repeat_in_python(self.rows[row], int(self.block.subjects.get("lived")[row]))
-        why = "an array is resized or given a second name, or a number is divided by zero"
         return self.cohort.stepping.retreat(self._bound, why)
 
     def _where(self) -> str:
@@ -139,7 +163,14 @@ class Population:
         alone = Population(self.cohort, [row])
         alone.advance(steps=lived)
         alone.to_python()
-        alone.advance(steps=lived + 1)
+        try:
+            alone.advance(steps=lived + 1)
+        except RunError as error:
+            if not isinstance(error.__cause__, ArithmeticError):
+                raise
+            # A record does not say whether a float is NumPy's, which would have raised nothing.
+            alone._start(in_python=True)
+            alone.advance(steps=lived + 1)
 
     def to_python(self) -> None:
         """Carry on from here with the subjects as Python objects."""
@@ -151,5 +182,4 @@ class Population:
 
     def snapshot(self, row: int) -> Subject:
         """Return a subject as Python objects. In a compiled run they are a copy."""
-        subjects: Pool[Subject] = self.block.subjects
-        return subjects.load(row, into=subjects.make(row)) if self.is_compiled else subjects[row]
+        return self.block.subjects[row]

@@ -167,7 +167,7 @@ class Subject:
             self.collect(leg.yoke)
 
         event.phase, event.step, event.trial = self.leg, self.steps, self.trials
-        event.time, event.latency, event.habit = self.seconds, latency, choice.habit
+        event.time, event.latency, event.habit = self.seconds, float(latency), float(choice.habit)
         event.state, event.action, event.next_state = self.state, action, edge.target
         self.arrive(leg, node, number)
         event.reward, event.duration, event.ends_trial = step.reward, step.duration, step.ends_trial

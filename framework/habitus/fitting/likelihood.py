@@ -9,7 +9,7 @@ from habitus.engine.block import ROW
 from habitus.engine.cohort import Cohort
 from habitus.engine.group import Group
 from habitus.engine.loops import Loop, Mode
-from habitus.engine.population import seed_streams
+from habitus.engine.population import TRIAL_STEPS, seed_streams
 from habitus.errors import InputError, RunError, dotted, users_line
 from habitus.fitting.data import ACTION, EDGE, PHASE, STATE, Session
 from habitus.fitting.model import Free
@@ -59,15 +59,29 @@ class Likelihood:
             latency=latency,
         )
         self._scorer: Scorer | None = None
+        self._trial_steps = min(len(sessions[0].steps), TRIAL_STEPS[-1])
 
     def _build(self, count: int, in_python: bool = False) -> Scorer:
         """Make subjects with the present values, at the start of their lives."""
         block = self.cohort.block(np.arange(count), 1, {})
         traces = np.zeros((len(self._steps), 1 + len(self.signals)))
         scorer = Scorer(block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces)
-        self._bound = None if in_python else self._loop.bind(scorer)
+        self._bound = None if in_python else self._loop.bind(scorer, self._trial)
         seed_streams(block, self.cohort.key, np.zeros(count, int))
         return scorer
+
+    def _trial(self) -> str:
+        """Score the first steps both ways, and say if the results differ."""
+        totals = []
+        for in_python in (False, True):
+            scorer = self._build(1, in_python)
+            scorer.span[:] = 0, self._trial_steps
+            try:
+                (self._bound.call if self._bound else scorer.score)(1)
+            except Exception:  # a fit explains a compiled failure itself
+                return "raising an error" if in_python else ""
+            totals.append(scorer.totals[0])
+        return "" if np.isclose(totals[0], totals[1], rtol=1e-7) else "the likelihood"
 
     def _ready(self, values: np.ndarray) -> Scorer:
         """Return a scorer whose first subjects are newborn, with these values."""
@@ -101,7 +115,8 @@ class Likelihood:
                 try:
                     bound.call(len(values))
                     return scorer
-                except CompiledCodeError:
+                except CompiledCodeError as error:
+                    why = error
                     self._scorer, self._values[: len(values)] = None, values
                     scorer = self._build(len(values), in_python=True)
                     scorer.span[:] = first, first + steps
@@ -116,7 +131,7 @@ class Likelihood:
                     "--free NAME=LOW:HIGH"
                 ) from error
             if bound is not None:
-                self._loop.retreat(bound, "an array is resized, or a number is divided by zero")
+                self._loop.retreat(bound, why)
         except NotCompilableError:
             self._scorer = None
             return self._score(session, values, steps)

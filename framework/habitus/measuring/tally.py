@@ -152,9 +152,9 @@ class Tally:
             self._make_room(events)
         try:
             (self._bound.call if self._bound else self._counter.observe)(events)
-        except CompiledCodeError:
+        except CompiledCodeError as error:
             assert self._bound is not None
-            self.plan.cohort.measuring.retreat(self._bound, "one of them failed in compiled code")
+            self.plan.cohort.measuring.retreat(self._bound, error)
         except Exception as error:
             raise RunError(f"a measure failed: {users_line(error)}") from error
 

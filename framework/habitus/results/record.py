@@ -17,7 +17,7 @@ from habitus.errors import InputError
 from habitus.scenario.scenario import Scenario
 
 FORMAT = 1
-_PACKAGES = ("habitus", "numpy", "numba", "mesa", "networkx", "scipy", "pandas")
+_PACKAGES = ("habitus", "numpy", "llvmlite", "mesa", "networkx", "scipy", "pandas")
 
 
 @cache
