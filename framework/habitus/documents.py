@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import re
 from functools import cached_property
 from typing import Any
 
@@ -9,13 +10,19 @@ import yaml
 from yaml import MappingNode, SequenceNode
 
 from habitus.errors import InputError, KeyPath
-from habitus.inputs import MOST_BYTES
+from habitus.inputs import MOST_BYTES, composed
 from habitus.limits import in_bulk
 
 DEEPEST = 100
 _DEPTH: dict[type, int] = {yaml.SequenceStartEvent: 1, yaml.MappingStartEvent: 1}
 _DEPTH |= {yaml.SequenceEndEvent: -1, yaml.MappingEndEvent: -1}
 _MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
+_FILE = re.compile(r"\.(py:|(py|[ct]sv|txt|graphml|dot|gv|np[yz]|ya?ml|json|parquet)$)", re.I)
+
+
+def _scalar(text: str) -> str:
+    """Compose a name's accents. A file's name stays as typed, since a disk tells the two apart."""
+    return text if text.isascii() or _FILE.search(text) else composed(text)
 
 
 class Document:
@@ -77,7 +84,7 @@ class Document:
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise self._fail(node, f"the tag {node.tag} is not supported")
         if type(node) is yaml.ScalarNode:
-            return None if node.tag == _NULL else node.value, len(node.value) + 2
+            return None if node.tag == _NULL else _scalar(node.value), len(node.value) + 2
         if id(node) not in self._converted:
             if depth > DEEPEST:
                 raise self._fail(node, f"nested more than {DEEPEST} deep")
@@ -107,10 +114,10 @@ class Document:
                     inherited = other | inherited
             elif node.flow_style and key.value.isdigit() and item.value == "":
                 raise self._fail(key, f"write a number with a decimal point, not ',{key.value}'")
-            elif key.value in own:
+            elif composed(key.value) in own:
                 raise self._fail(key, f"the key '{key.value}' is given twice")
             else:
-                own[key.value] = value
+                own[composed(key.value)] = value
         return inherited | own, total
 
     def origin(self, path: KeyPath) -> str:
@@ -119,7 +126,7 @@ class Document:
         line = node.start_mark.line if node is not None else 0
         for key in path:
             if isinstance(node, MappingNode):
-                pairs = [pair for pair in node.value if pair[0].value == str(key)]
+                pairs = [pair for pair in node.value if composed(pair[0].value) == str(key)]
                 if not pairs:
                     break
                 line, node = pairs[0][0].start_mark.line, pairs[0][1]

@@ -5,6 +5,7 @@ import difflib
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -14,7 +15,14 @@ from habitus.limits import in_bulk
 
 MOST_BYTES = 64 * 2**20
 MISSING = frozenset(("", "na", "nan", "n/a", "#n/a", "null"))
+# How programs and people write an empty cell of a task. `Na` may be salt, so the case counts.
+NOTHING = ("", "-", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none")
 HEADER_WITHIN = 50  # lines
+
+
+def composed(text: str) -> str:
+    """Spell each accented letter one way (NFC), so that names that look the same are the same."""
+    return unicodedata.normalize("NFC", text)
 
 
 def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
@@ -33,7 +41,7 @@ def read_bytes(path: Path, most: int = MOST_BYTES) -> bytes:
 def read_text(path: Path, most: int = MOST_BYTES) -> str:
     """Read a UTF-8 file."""
     try:
-        return read_bytes(path, most).decode("utf-8-sig")
+        return composed(read_bytes(path, most).decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         cause = 'this is not UTF-8 text; in a spreadsheet, save as "CSV UTF-8"'
@@ -42,7 +50,7 @@ def read_text(path: Path, most: int = MOST_BYTES) -> str:
 
 def heading(text: str) -> str:
     """Make `Next State`, `next-state` and `nextState` the same."""
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return re.sub(r"[\W_]+", "", composed(text).casefold())
 
 
 @dataclass

@@ -10,6 +10,7 @@ from habitus.batch.crew import Crew
 from habitus.engine.loops import Engine
 from habitus.errors import InputError, at_least, unknown
 from habitus.fitting import data as checking
+from habitus.fitting.agreement import check_chances
 from habitus.fitting.formats import DataFormat, Events, find_format, read_data
 from habitus.fitting.model import Choices
 from habitus.fitting.outcome import Fit
@@ -92,6 +93,7 @@ def fit(
     steps = layout.steps(sheet)
     design = _design(scenario or layout.scenario(steps) or {}, architectures, seed, set)
     sessions = checking.sessions(steps, sheet, design)
+    check_chances(sessions, design, str(sheet.path))
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
     choices, crew = Choices(fix or {}, ranges, tie, priors or {}), Crew(workers, cluster)
     with crew.gathered() as crew:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple
 import pandas as pd
 
 from habitus.errors import InputError, unknown
-from habitus.inputs import Sheet, heading, read_sheet, refuse_slips
+from habitus.inputs import Sheet, composed, heading, read_sheet, refuse_slips
 
 MOST_BYTES = 2**30
 
@@ -120,7 +120,8 @@ def _sheet_of(frame: pd.DataFrame, origin: str, known: Mapping[str, Any], needed
                 raise InputError(f"two columns mean '{name}'", origin=origin)
             cells = values.astype(object).where(values.notna(), "").tolist()
             columns[name] = [
-                f"{c:.0f}" if isinstance(c, float) and c.is_integer() else str(c) for c in cells
+                f"{c:.0f}" if isinstance(c, float) and c.is_integer() else composed(str(c))
+                for c in cells
             ]
     if missing := [name for name in needed if name not in columns]:
         raise InputError(f"there is no column '{missing[0]}'", origin=origin)
@@ -133,6 +134,7 @@ def read_data(
     """Read a table. `mapping` gives, for a column, `HEADING` or `HEADING:OLD=NEW,OLD=NEW`."""
     for name in mapping.keys() - layout.columns.keys():
         raise InputError(unknown("column", name, layout.columns), origin="--map")
+    mapping = {name: composed(text) for name, text in mapping.items()}
     titles = {name: text.partition(":")[0].strip() or name for name, text in mapping.items()}
     taken = set(map(heading, titles.values()))
     known = {

@@ -50,7 +50,7 @@ class TwoStepTrials(DataFormat):
 
     def steps(self, sheet: Sheet) -> list[Recorded]:
         """Read two steps from each trial. One that lacks a choice is missed."""
-        steps, counts, common = [], Counter[str](), Counter[bool]()
+        steps, counts = [], Counter[str]()
         names = sheet.columns["subject"]
         groups = sheet.columns.get("group", names)
         is_reused = len(set(zip(groups, names, strict=True))) > len(set(names))
@@ -68,11 +68,6 @@ class TwoStepTrials(DataFormat):
             reached, paid = SECOND_STATES[state], {"reward": 1.0} if reward else {}
             steps.append(Recorded(row, subject, "S0", ACTIONS[first], reached, {}, trial, 0))
             steps.append(Recorded(row, subject, reached, ACTIONS[second], "S0", paid, trial, 1))
-            common[first == state] += 1
-        if common[False] - common[True] > 3 * common.total() ** 0.5:
-            share = f"{common[False] / common.total():.0%}"
-            cause = f"each first choice leads to the other state in {share} of trials"
-            raise InputError(f"{cause}; swap the states' codes with --map", origin=str(sheet.path))
         return steps
 
     def scenario(self, steps: list[Recorded]) -> dict[str, Any]:
