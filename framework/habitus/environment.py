@@ -33,10 +33,13 @@ class _Stepping:
 
     def __init__(self, cohort: Cohort, spaces: Any) -> None:
         self._cohort, seen = cohort, cohort.group.seen
-        self.observation_space, self.action_space = map(
-            spaces.Discrete, (seen.states, seen.actions)
-        )
         self.state_names, self.action_names = list(seen.names["state"]), list(seen.names["action"])
+        spec = cohort.group.tasks[0].spec
+        self._draws_start = spec.state(spec.start or "").draws_start
+        if spec.state(self.state_names[-1]).draws_start:
+            self.state_names.pop()  # it is never observed
+        self.observation_space = spaces.Discrete(len(self.state_names))
+        self.action_space = spaces.Discrete(len(self.action_names))
         self._population: Population | None = None
         self._has_ended = False
 
@@ -52,6 +55,8 @@ class _Stepping:
         if seed is not None or not self._has_ended:
             self._population = Population(self._cohort, [int(self.np_random.integers(2**48))])
             self._population.advance(until=0.0)
+            if self._draws_start:
+                self.step(int(self._look()[1]["action_mask"].argmax()))
         self._has_ended = False
         return self._look()
 

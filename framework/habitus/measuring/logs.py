@@ -33,7 +33,7 @@ class Vocabulary:
             "group": list(scenario.groups),
             "phase": [label for group in scenario.groups.values() for label in group],
             "state": [edge.source for edge in edges] + [s.seen_as for s in states if s.seen_as],
-            "action": [edge.action for edge in edges],
+            "action": [action for task in scenario.tasks.values() for action in task.actions],
             "control": CONTROL,
             "measure": list(scenario.measures),
         }

@@ -2,21 +2,22 @@
 
 import io
 import re
-import warnings
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import networkx as nx
 import numpy as np
 
 from habitus.contract.values import checked
 from habitus.documents import Document
 from habitus.errors import InputError, unknown
-from habitus.inputs import Sheet, read_bytes, read_sheet, read_text, refuse_others
+from habitus.inputs import NOTHING, Sheet, read_bytes, read_sheet, read_text, refuse_others
 from habitus.limits import check_memory
 from habitus.tasks import importing
+from habitus.tasks.dot import read_dot
+from habitus.tasks.drawings import read_conventions
+from habitus.tasks.graphml import read_graphml, read_weights
 from habitus.tasks.spec import TaskSpec, check_size
 
 _COLUMNS = {
@@ -30,8 +31,6 @@ _COLUMNS = {
     "ends_trial": (),
     "dwell": ("dwell_time",),
 }
-# How programs and people write an empty cell. `Na` may be salt, so the case counts.
-_NOTHING = ("", "-", "NA", "N/A", "#N/A", "n/a", "NaN", "nan", "NULL", "null", "None", "none")
 Settings = Mapping[str, Any]
 
 
@@ -42,7 +41,7 @@ def _transition(sheet: Sheet, row: int) -> dict[str, Any]:
             edge[name] = sheet.name(row, name)
         elif name == "ends_trial":
             edge[name] = sheet.truth(row, name)
-        elif cells[row] not in _NOTHING:
+        elif cells[row] not in NOTHING:
             is_number = name in ("p", "amount", "reward", "dwell")
             edge[name] = sheet.number(row, name) if is_number else cells[row]
     try:
@@ -74,41 +73,16 @@ def _csv(path: Path, settings: Settings) -> TaskSpec:
 
 
 def _graphml(path: Path, settings: Settings) -> TaskSpec:
-    content = read_bytes(path)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # a key with no type is text, which is what we want
-            graph = nx.read_graphml(io.BytesIO(content), force_multigraph=True)
-    except (SyntaxError, nx.NetworkXError, ValueError, LookupError) as error:
-        raise InputError(f"not valid GraphML: {error}", origin=str(path)) from None
-    for _, attributes in graph.nodes(data=True):
-        attributes |= graph.graph.get("node_default", {}) | attributes
-    for *_, attributes in graph.edges(data=True):
-        attributes |= graph.graph.get("edge_default", {}) | attributes
-    labels = {node: data.get("label") or node for node, data in graph.nodes(data=True)}
-    if len(set(labels.values())) == len(labels):  # editors number the nodes and keep names apart
-        graph = nx.relabel_nodes(graph, labels)
-        if "start" in graph.graph:
-            graph.graph["start"] = labels.get(graph.graph["start"], graph.graph["start"])
-    return importing.from_networkx(graph, settings)
+    drawing = read_graphml(read_bytes(path))
+    read_conventions(drawing, has_start="start" in settings)
+    read_weights(drawing)
+    return importing.from_networkx(drawing, settings)
 
 
 def _dot(path: Path, settings: Settings) -> TaskSpec:
-    import pygraphviz
-
-    try:
-        drawn = pygraphviz.AGraph(string=read_text(path))
-    except pygraphviz.DotError:
-        raise InputError("not valid DOT", origin=str(path)) from None
-    graph: nx.MultiGraph[str] = nx.MultiDiGraph() if drawn.is_directed() else nx.MultiGraph()
-    graph.graph.update(drawn.graph_attr)
-    for node in drawn.nodes():
-        graph.add_nodes_from([(str(node), dict(drawn.node_attr) | dict(node.attr))])
-    for edge in drawn.edges():
-        graph.add_edges_from(
-            [(str(edge[0]), str(edge[1]), dict(drawn.edge_attr) | dict(edge.attr))]
-        )
-    return importing.from_networkx(graph, settings)
+    drawing = read_dot(read_text(path))
+    read_conventions(drawing, has_start="start" in settings)
+    return importing.from_networkx(drawing, settings)
 
 
 def _npz(path: Path, settings: Settings) -> TaskSpec:

@@ -18,6 +18,7 @@ from habitus.errors import HabitusError, InputError, needs_extra, unknown, users
 from habitus.limits import in_bulk
 from habitus.tasks import importing
 from habitus.tasks.files import read_file
+from habitus.tasks.gym import from_gymnasium
 from habitus.tasks.spec import TaskSpec
 
 
@@ -58,10 +59,18 @@ class TaskGraph:
         return list(dict.fromkeys(edge.source for edge in self.spec.transitions))
 
     @cached_property
+    def actions(self) -> list[str]:
+        """The actions' names."""
+        taken = (edge.action for edge in self.spec.transitions)
+        return list(dict.fromkeys((*self.spec.actions, *taken)))
+
+    @cached_property
     def graph(self) -> "nx.MultiDiGraph[str]":
         """The task as a frozen networkx graph. An edited `copy()` is a task too."""
         spec = self.spec
         graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=spec.start, episodic=spec.episodic)
+        if spec.actions:
+            graph.graph["actions"] = list(spec.actions)
         for name in self.states:
             graph.add_node(name, **spec.state(name).plain() | {"dwell": spec.dwell_of(name)})
         for edge in spec.transitions:
@@ -88,7 +97,15 @@ class TaskGraph:
             (e.ends_trial, e.learning, *e.outcome, *map(bool, e.delivered.values()))
             for e in spec.transitions
         )
-        return spec.start, spec.episodic, self.is_dynamic, *states, *ways, *effects
+        return (
+            spec.start,
+            spec.episodic,
+            self.is_dynamic,
+            tuple(spec.actions),
+            *states,
+            *ways,
+            *effects,
+        )
 
     def plain(self, folder: Path | None = None) -> dict[str, Any]:
         """Return the task as a scenario file would hold it."""
@@ -131,7 +148,9 @@ def _spec(keys: dict[str, Any], folder: Path) -> TaskSpec:
         environment, options = keys.pop("gymnasium"), keys.pop("options", {})
         if not hasattr(environment, "unwrapped"):
             environment = _environment(environment, options)
-        keys = importing.merged(importing.from_gymnasium(environment), keys)
+        elif options:
+            raise InputError("these are for an environment that is given by name", ["options"])
+        keys = importing.merged(from_gymnasium(environment), keys)
     return checked(TaskSpec, keys)
 
 
@@ -180,6 +199,8 @@ def task_from_arrays(
 ) -> TaskGraph:
     """Make a task from arrays. A row of zeros is an action that is not available.
 
+    States and actions keep their numbers, in `solve` and `to_gymnasium` too.
+
     Args:
         transitions: Probabilities by state, action and next state, or by action first.
         rewards: By state and action, or shaped like `transitions`.
@@ -195,7 +216,9 @@ def task_from_arrays(
 def task_from_gymnasium(environment: Any, **settings: Any) -> TaskGraph:
     """Make a task from a tabular environment such as FrozenLake, or from its registered name.
 
-    The end of an episode becomes the end of a trial, back at the start. Several starting states
-    are reached from one more state, `start`. A time limit is not carried over.
+    States and actions keep their numbers. The end of an episode becomes the end of a trial, back
+    at a starting state. If there are several, one more state, `start`, draws the first. Wrappers
+    that recode rewards or actions are applied, and a time limit is not carried over. The
+    environment is tried out, and refused if it does not do what its table `P` says.
     """
     return build_task({"gymnasium": environment, **settings})

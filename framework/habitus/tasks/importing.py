@@ -1,5 +1,6 @@
-"""Turn graphs, arrays and Gymnasium's tables into the form that a scenario file has."""
+"""Turn graphs and arrays into the form that a scenario file has."""
 
+import contextlib
 import difflib
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -10,23 +11,31 @@ from numpy.typing import ArrayLike
 
 from habitus.contract.values import checked
 from habitus.errors import InputError, unknown
+from habitus.inputs import composed
 from habitus.tasks.spec import StateSpec, TaskSpec, TransitionSpec, check_size
 
 REWARD = "reward"  # the outcome that a bare number stands for
-_STATE_KEYS = set(StateSpec.model_fields)
-_EDGE_KEYS = set(TransitionSpec.model_fields) - {"source", "to"} | {REWARD}
-_PLACES = dict.fromkeys(_STATE_KEYS - {"position"}, "a state") | dict.fromkeys(
-    _EDGE_KEYS, "an edge"
-)
-SYNONYMS = {"probability": "p", "prob": "p", "rewards": REWARD}
+KEYS = {
+    "graph": {"start", "dwell", "episodic", "actions"},
+    "node": set(StateSpec.model_fields),
+    "edge": set(TransitionSpec.model_fields) - {"source", "to"} | {REWARD},
+}
+_PLACES = dict.fromkeys(KEYS["node"] - {"position"}, "a state")
+_PLACES |= dict.fromkeys(KEYS["edge"], "an edge")
+SYNONYMS = {"probability": "p", "prob": "p", "chance": "p", "rewards": REWARD}
+
+
+def key_of(attribute: object) -> str:
+    """Return the key that an attribute's name stands for, such as `ends_trial` for `Ends Trial`."""
+    name = str(attribute).casefold().replace(" ", "_")
+    return SYNONYMS.get(name, name)
 
 
 def _pick(attributes: Mapping[Any, Any], known: set[str], where: str) -> dict[str, Any]:
     """Keep the attributes that mean something here. Drop colours and such, but refuse a slip."""
     picked = {}
     for given, value in attributes.items():
-        name = str(given).casefold()
-        name = SYNONYMS.get(name, name)
+        name = key_of(given)
         if name in known:
             if not (isinstance(value, str) and not value):
                 picked[name] = value.item() if isinstance(value, np.generic) else value
@@ -40,8 +49,9 @@ def _pick(attributes: Mapping[Any, Any], known: set[str], where: str) -> dict[st
 def with_reward(edge: dict[str, Any]) -> dict[str, Any]:
     """Turn a transition's bare `reward` into an amount of the outcome called `reward`."""
     amount = edge.pop(REWARD, 0)
-    if amount in (0, "0", "0.0"):
-        return edge
+    with contextlib.suppress(TypeError, ValueError):  # what is no number is refused later
+        if float(amount) == 0:
+            return edge
     if edge.get("outcome") or "amount" in edge:
         raise InputError("give `outcome` and `amount`, or `reward`, not both")
     return edge | {"outcome": REWARD, "amount": amount}
@@ -52,23 +62,23 @@ def from_networkx(graph: "nx.Graph[Any]", settings: Mapping[str, Any] | None = N
     if not graph.is_directed():
         raise InputError("a task's graph must be directed")
     check_size(len(graph))
-    if len(set(map(str, graph))) < len(graph):
+    if len({composed(str(name)) for name in graph}) < len(graph):
         raise InputError("two states have the same name when written as text")
     states = {
-        str(name): picked
+        composed(str(name)): picked
         for name, attributes in graph.nodes(data=True)
-        if (picked := _pick(attributes, _STATE_KEYS, f"state {name}"))
+        if (picked := _pick(attributes, KEYS["node"], f"state {name}"))
     }
     transitions = []
     for source, target, attributes in graph.edges(data=True):
-        edge = _pick(attributes, _EDGE_KEYS, f"edge {source} -> {target}")
+        edge = _pick(attributes, KEYS["edge"], f"edge {source} -> {target}")
         if "action" not in edge and attributes.get("label"):
             edge["action"] = attributes["label"]
         try:
             transitions.append({"from": str(source), "to": str(target), **with_reward(edge)})
         except InputError as error:
             raise InputError(f"edge {source} -> {target}: {error.cause}") from None
-    own = _pick(graph.graph, {"start", "dwell", "episodic"}, "the graph")
+    own = _pick(graph.graph, KEYS["graph"], "the graph")
     if "start" in own:
         own["start"] = str(own["start"])
     try:
@@ -88,7 +98,8 @@ def merged(task: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[
     states, extra = dict(task.get("states") or {}), (settings or {}).get("states") or {}
     if not isinstance(extra, Mapping):
         raise InputError("should be a mapping of keys to values", ["states"])
-    for name, given in extra.items():
+    for written, given in extra.items():
+        name = composed(str(written))
         states[name] = (
             {**(states.get(name) or {}), **given} if isinstance(given, Mapping) else given
         )
@@ -96,7 +107,8 @@ def merged(task: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[
 
 
 def _names(given: Sequence[Any] | None, count: int, what: str) -> list[str]:
-    names = [str(name) for name in (range(count) if given is None else given)]
+    texts = range(count) if given is None else given
+    names = [composed(text.decode() if isinstance(text, bytes) else str(text)) for text in texts]
     if len(set(names)) != count or len(names) != count:
         raise InputError(f"give {count} different names for the {what}")
     return names
@@ -140,37 +152,18 @@ def from_arrays(
         {"from": state[s], "action": action[a], "to": state[z], "p": p[s, a, z], REWARD: r[s, a, z]}
         for s, a, z in np.argwhere(p != 0)
     ]
-    return {"transitions": [with_reward(edge) for edge in edges]}
+    return in_order([with_reward(edge) for edge in edges], state, action)
 
 
-def from_gymnasium(environment: Any) -> dict[str, Any]:
-    """Read a tabular environment. See `habitus.task_from_gymnasium`."""
-    inner = getattr(environment, "unwrapped", environment)
-    if not (hasattr(inner, "P") and hasattr(inner, "initial_state_distrib")):
-        raise InputError("this environment has no table of transitions, `P`, as FrozenLake has")
-    starts = np.flatnonzero(inner.initial_state_distrib).tolist()
-    start = str(starts[0]) if len(starts) == 1 else "start"
-    edges: list[dict[str, Any]] = [
-        {"from": start, "action": "0", "to": str(state), "p": inner.initial_state_distrib[state]}
-        for state in starts
-        if len(starts) > 1
-    ]
-    reached, seen = list(starts), set(starts)
-    for state in reached:
-        for action, results in inner.P[state].items():
-            for p, following, reward, ended in results:
-                if p > 0 and not ended and following not in seen:
-                    seen.add(following)
-                    reached.append(following)
-                if p > 0:
-                    edge = {
-                        "from": str(state),
-                        "action": str(action),
-                        "p": p,
-                        REWARD: float(reward),
-                    }
-                    end = {"to": start if ended else str(following), "ends_trial": bool(ended)}
-                    edges.append(with_reward(edge | end))
-    episodic = any(edge.get("ends_trial") for edge in edges)
-    states = {"start": {"dwell": 0}} if len(starts) > 1 else {}
-    return {"start": start, "episodic": episodic, "states": states, "transitions": edges}
+def in_order(edges: list[dict[str, Any]], states: list[str], actions: list[str]) -> dict[str, Any]:
+    """Return a task whose states and actions are numbered as in these lists.
+
+    A state that is never entered or left, such as a wall, holds its place with a loop of its own.
+    """
+    if not edges:
+        raise InputError("no action is available in any state")
+    used = {edge[end] for edge in edges for end in ("from", "to")}
+    loops = [{"from": s, "action": actions[0], "to": s} for s in states if s not in used]
+    number = {state: position for position, state in enumerate(states)}
+    ordered = sorted(edges + loops, key=lambda edge: number[edge["from"]])
+    return {"start": edges[0]["from"], "actions": actions, "transitions": ordered}

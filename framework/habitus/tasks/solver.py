@@ -143,6 +143,9 @@ def solve(
     if discount == 1 and abs(rate).max() > TIE:
         raise InputError("without discounting, some values are infinite; give a discount below 1")
     states, actions = list(space.names["state"]), list(space.names["action"])
+    for name in (name for name, state in graph.spec.states.items() if state.draws_start):
+        own = tables.rows // space.actions == states.index(name)  # the draw is not a step
+        values[states.index(name)] = tables.p[own] @ values[tables.target[own]].max(axis=1)
     table = pd.DataFrame(np.where(tables.available, values[:end], np.nan), states, actions)
     return Solution(
         policy={state: actions[action] for state, action in zip(states, policy, strict=False)},

@@ -5,15 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from habitus.contract.values import MAPPING, Section, Whole
 from habitus.errors import InputError, unknown
+from habitus.inputs import composed
 
 MOST_STATES = 1_000_000
 ROUNDING = 1e-6
 
-Name = Annotated[str, Field(min_length=1)]
+Name = Annotated[str, Field(min_length=1), AfterValidator(composed)]
 Seconds = Annotated[float, Field(ge=0)]
 Names = Annotated[
     list[Name], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -39,6 +40,11 @@ class StateSpec(Section):
     )
     stage: Annotated[Whole, Field(ge=1, le=1000)] = Field(
         1, description="Which value a parameter with `stages` has here."
+    )
+    draws_start: bool = Field(
+        False,
+        description="Whether its one action only draws the state to begin in. "
+        "`solve` and `to_gymnasium` do not count that as a step.",
     )
 
 
@@ -82,6 +88,9 @@ class TaskSpec(Section):
     states: dict[Name, Annotated[StateSpec, BeforeValidator(lambda given: given or {})]] = Field(
         {}, description="Settings of those states that need any."
     )
+    actions: list[Name] = Field(
+        [], description="The order in which actions are numbered. By default, as they first appear."
+    )
     transitions: list[TransitionSpec] = Field(min_length=1, description="The edges.")
 
     @model_validator(mode="before")
@@ -109,8 +118,22 @@ class TaskSpec(Section):
                 raise InputError(unknown("state", name, sources), ["states", name])
         if self.episodic and not any(edge.ends_trial for edge in self.transitions):
             raise InputError("an episodic task needs a transition with `ends_trial`", ["episodic"])
+        if len(set(self.actions)) < len(self.actions):
+            raise InputError("an action is listed twice", ["actions"])
+        for name in (name for name, state in self.states.items() if state.draws_start):
+            self._check_draw(name)
         self._check_probabilities()
         return self
+
+    def _check_draw(self, name: str) -> None:
+        own = [edge for edge in self.transitions if edge.source == name]
+        if (
+            len({edge.action for edge in own}) > 1
+            or any(edge.outcome or edge.ends_trial for edge in own)
+            or any(edge.to == name for edge in self.transitions)
+        ):
+            cause = "it needs one action that delivers nothing and ends no trial, and no way in"
+            raise InputError(cause, ["states", name, "draws_start"])
 
     def _check_probabilities(self) -> None:
         rows: dict[tuple[str, str, str | None], list[int]] = defaultdict(list)

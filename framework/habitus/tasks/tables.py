@@ -37,7 +37,7 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
     edges = [(task, edge) for task in tasks for edge in task.spec.transitions]
     cues = (cue for task in tasks for name in task.states for cue in task.spec.state(name).cues)
     names = {
-        "action": _number(edge.action for _, edge in edges),
+        "action": _number(action for task in tasks for action in task.actions),
         "outcome": _number(outcomes),
         "cue": _number(cues),
     }
