@@ -186,7 +186,7 @@ FORKS = 'p -> a [label="0.25"]; p -> b [label="3/4"]; q -> a [label=1];'
         ('charset=latin1; a -> a [label="é } strict"]', [("a", "é } strict", "a", 1)]),
     ],
 )
-@pytest.mark.parametrize("opening", ["digraph", "/* { */ strict digraph"])
+@pytest.mark.parametrize("opening", ["digraph", "/* { */ strict digraph", "// old Mac\rdigraph"])
 def test_dot_is_read(tmp_path, opening, body, expected):
     task = read(tmp_path, "t.dot", f"{opening} {{ {body} }} // the end")
     assert (task.spec.start, rows(task)) == ("a", expected)

@@ -76,7 +76,7 @@ def read_dot(text: str) -> Drawing:
     import pygraphviz
 
     try:
-        parsed = pygraphviz.AGraph(string=_with_every_edge(text))
+        parsed = pygraphviz.AGraph(string=_with_every_edge(re.sub(r"\r\n?", "\n", text)))
         nodes = parsed.nodes()
     except pygraphviz.DotError:
         raise InputError("not valid DOT") from None
