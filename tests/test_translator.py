@@ -5,13 +5,14 @@ import itertools
 import linecache
 import math
 import operator
+import platform
 import types
 
 import numpy as np
 import pytest
 
 import grammar
-from habitus.compiling.translator import intrinsics, library, numbers
+from habitus.compiling.translator import entry, intrinsics, library, numbers
 from programs import define, outcomes, refusal, subject
 
 SAMPLES = {
@@ -234,3 +235,11 @@ def test_a_function_whose_source_has_changed_is_not_compiled():
     lines = linecache.cache[cls.step.__code__.co_filename][2]
     lines[:] = [line.replace("+=", "-=") for line in lines]
     assert "has changed since it was loaded" in refusal(cls)
+
+
+@pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="it is for x86 alone")
+def test_the_way_out_that_windows_takes(monkeypatch, tmp_path):
+    monkeypatch.setattr(entry, "JUMP", entry.BUILT_IN)
+    monkeypatch.setenv("HABITUS_CACHE", str(tmp_path))
+    cls = subject("self.on_windows = 0.0", "self.on_windows = 1 / turn")
+    assert list(outcomes(cls, [1, 0, 2], restarts=True)) == ["same", "both fail", "same"]

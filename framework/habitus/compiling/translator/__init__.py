@@ -7,24 +7,9 @@ numbers, `arrays` and `indexing` those on arrays, and `intrinsics` and `library`
 from habitus.compiling.layout import Layout, NotCompilableError
 from habitus.compiling.linking import ENTRY, Code
 from habitus.compiling.translator.calls import result_type, translate
+from habitus.compiling.translator.entry import RESERVED, entry_point
 from habitus.compiling.translator.kinds import Instance, Refusal, Union, scalar
 from habitus.compiling.translator.module import ARENA_BYTES, Function, Module
-
-
-def _entry(function: Function) -> str:
-    """Write what Python calls. It returns the method's result, or -1 if a check failed."""
-    form, returns = result_type(function.returns), function.returns
-    result = "%result" if returns and returns.parts else getattr(returns, "value", -1)
-    return "\n".join(
-        [
-            f"define i64 @{ENTRY}(ptr %arena, ptr %root, double %x) nounwind {{",
-            f"%all = call {form} {function.name}(ptr %arena, i64 64, i64 0, ptr %root, double %x)",
-            f"%worked = extractvalue {form} %all, 0",
-            f"%result = extractvalue {form} %all, {form.count(',')}",
-            f"%answer = select i1 %worked, i64 {result}, i64 -1",
-            "ret i64 %answer }",
-        ]
-    )
 
 
 def build(layout: Layout, method: str, is_careful: bool) -> Code:
@@ -50,9 +35,9 @@ def build(layout: Layout, method: str, is_careful: bool) -> Code:
     if entry.refusals:
         raise NotCompilableError(entry.refusals[0])
     return Code(
-        content=f"{module.text(entry)}\n{_entry(entry)}".encode(),
+        content=f"{module.text(entry)}\n{entry_point(entry)}".encode(),
         sizes=tuple(module.sizes),
         tagged=frozenset(k for k, kind in module.facts.items() if isinstance(kind, Union)),
         sites=tuple(module.sites),
-        arena=ARENA_BYTES if module.uses_arena else 64,
+        arena=ARENA_BYTES if module.uses_arena else RESERVED,
     )

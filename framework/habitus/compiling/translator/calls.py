@@ -60,8 +60,8 @@ def _has_closure(value: Value) -> bool:
 
 
 def result_type(returns: Kind | None) -> str:
-    """Return what a function gives back: whether it worked, the arena's top, and its result."""
-    return "{" + ", ".join(("i1", "i64", *(returns.parts if returns else ()))) + "}"
+    """Return what a function gives back: the arena's top, then its result's parts."""
+    return "{" + ", ".join(("i64", *(returns.parts if returns else ()))) + "}"
 
 
 class Translator(Statements):
@@ -176,14 +176,11 @@ class Translator(Statements):
         result = self.emit(
             f"call {form} {callee.name}(ptr %arena, i64 {top}, i64 {depth}{''.join(parts)})"
         )
-        self.require(self.emit(f"extractvalue {form} {result}, 0"), "")
         if returns is None:
             self.fail("")
         passed = {origin for v in values for origin in origins(v.kind) if arrays.is_new(origin)}
         kind = _relabelled(returns, lambda o: passed if o == ARGUMENT else {(self.spot(), o[1])})
-        own = [
-            self.emit(f"extractvalue {form} {result}, {1 + n}") for n in range(1 + len(kind.parts))
-        ]
+        own = [self.emit(f"extractvalue {form} {result}, {n}") for n in range(1 + len(kind.parts))]
         value = Value(kind, tuple(own[1:]), len(self.rebound))
         if holds_new_arrays(value):
             self.assign(TOP, scalar(int, own[0]))
@@ -203,11 +200,7 @@ class Translator(Statements):
             if function.is_recursive:
                 function.returns = self.module.widen(function.name, loosened(result).kind)
             form, packed = result_type(function.returns), "poison"
-            parts = [
-                "true",
-                self.variables[TOP].register,
-                *self.module.parts(result, function.returns),
-            ]
+            parts = [self.variables[TOP].register, *self.module.parts(result, function.returns)]
             for n, (part, r) in enumerate(zip(form[1:-1].split(", "), parts, strict=True)):
                 packed = self.emit(f"insertvalue {form} {packed}, {part} {r}, {n}")
             self.block.append(f"ret {form} {packed}")
@@ -236,8 +229,7 @@ class Translator(Statements):
         for name, *instructions in self.blocks:
             lines += [f"{name[1:]}:", *instructions]
         for site in sorted(self.failures):
-            lines += [f"failed{site}:", *[f"store i64 {site}, ptr %arena"] * (site > 0)]
-            lines.append(f"ret {form} zeroinitializer")
+            lines += [f"failed{site}:", f"call void @fail(ptr %arena, i64 {site})", "unreachable"]
         return "\n".join([*lines, "}"])
 
 
