@@ -11,7 +11,7 @@ from helpers import edge, in_python, scenario
 pytestmark = pytest.mark.xdist_group("blocking")
 
 
-def claims_of(name, subjects=2):
+def claims_of(name, subjects=20):
     """Run a bundled scenario, and give each architecture's verdicts and differences."""
     claims = habitus.run(name, subjects=subjects, engine="python", workers=1).claims
     return {
@@ -141,7 +141,7 @@ def test_errors_track_rising_odds_only_with_the_count():
 )
 def test_a_row_can_be_passed_but_not_by_q_learning(name, able):
     (path,) = (each for each in ladder.phenomena() if name in str(each))
-    claims = claims_of(path, subjects=6)
+    claims = claims_of(path)
     assert claims[able][0] == ["holds", "holds"]
     assert claims["model_free"][0][0] == "holds"
     assert claims["model_free"][1][1] == pytest.approx(0, abs=0.05)

@@ -5,7 +5,7 @@ import pytest
 import habitus
 
 pytestmark = pytest.mark.xdist_group("chunking")
-SUBJECTS = 8
+SUBJECTS = 20
 BUTTONS = ["B0", "B1", "B2", "B3"]
 
 

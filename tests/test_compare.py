@@ -44,6 +44,7 @@ def claim(says, phase, relation, than, **more):
 
 PHENOMENON = scenario(
     task=BANDIT,
+    subjects=20,
     phases={
         "training": {"steps": 1},
         "valued": {"steps": 4, "learning": False},

@@ -49,7 +49,7 @@ def signal(result, state, name=ERROR):
 
 @functools.cache
 def bundled(name):
-    subjects = 30 if name in ("dopamine_tuning", "revised_odds") else 2
+    subjects = 30 if name in ("dopamine_tuning", "revised_odds") else 20
     return habitus.run(name, subjects=subjects, architectures=["cue_td"], workers=1, events=2)
 
 

@@ -121,7 +121,7 @@ def test_approach_follows_the_difference_in_state_values():
     ],
 )
 def test_a_preference_that_no_reward_of_the_action_taught(name, helped, control):
-    claims = in_python(bundled(name, subjects=6)).claims.groupby("architecture").first()
+    claims = in_python(bundled(name, subjects=20)).claims.groupby("architecture").first()
     assert claims["verdict"][helped] == "holds"
     assert abs(claims["difference"][control]) < 0.15
 

@@ -12,7 +12,7 @@ import habitus
 from helpers import BANDIT, Coin, edge, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("predictions")
-SUBJECTS = {"inside_a_macro": 50, "lesions": 200}
+SUBJECTS = {"inside_a_macro": 100, "lesions": 200}
 
 
 @functools.cache

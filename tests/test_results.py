@@ -73,7 +73,7 @@ def test_the_columns_are_the_documented_ones(tmp_path):
     who = "architecture group subject phase"
     for name, columns in {
         "measures.csv": "architecture group phase measure bin mean sem n",
-        "claims.csv": "architecture claim difference low high verdict",
+        "claims.csv": "architecture claim difference low high verdict n_of n_than",
         "subjects.parquet": f"{who} measure value",
         "macros.parquet": f"{who} step state actions change",
         "events.parquet": f"{who} step trial time state action next_state outcome amount reward "

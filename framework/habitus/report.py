@@ -25,6 +25,7 @@ PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader("habitus"), autoescape=True, undefined=jinja2.StrictUndefined
 )
 PAGES.filters["figure"] = files.figure_text
+PAGES.filters["counted"] = files.counted_text
 
 
 class Picture(NamedTuple):

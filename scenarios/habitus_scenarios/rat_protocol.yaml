@@ -86,3 +86,4 @@ claims:
     of: {group: extended_omission, phase: baseline}
     is: higher
     than: {group: moderate_omission, phase: baseline}
+    margin: 0.001

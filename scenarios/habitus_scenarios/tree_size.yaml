@@ -4,7 +4,7 @@ about: How does the cost of planning grow with the width and the depth of the tr
 # A search visits w + ... + w^d edges. Each takes a second here, so the latency is their count.
 # That is the cost of following every path; `tree_search` itself values a state once at each level.
 seed: 1
-subjects: 2
+subjects: 20
 
 tasks:
   six_wide:

@@ -10,13 +10,14 @@ import pyarrow as pa
 
 from habitus.batch.harvest import Harvest
 from habitus.batch.work import Work
-from habitus.measuring.claims import judge
+from habitus.measuring import ties
+from habitus.measuring.claims import Verdict, judge
 from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
 from habitus.scenario.schema import Side
 
 MEASURE_COLUMNS = ["architecture", "group", "phase", "measure", "bin", "mean", "sem", "n"]
-CLAIM_COLUMNS = ["architecture", "claim", "difference", "low", "high", "verdict"]
+CLAIM_COLUMNS = ["architecture", "claim", *Verdict._fields]
 
 
 class _Share:
@@ -28,8 +29,13 @@ class _Share:
         self.curves = {stretch: Moments(len(self.numbers)) for stretch in work.plan.curves}
         self.single: dict[Stretch, list[np.ndarray]] = defaultdict(list)
         self.drawn: dict[str, list[np.ndarray]] = defaultdict(list)
+        self._extremes = np.zeros((len(work.plan.stretches), 4, len(self.numbers)))
 
     def add(self, harvest: Harvest) -> None:
+        if harvest.extremes.size:
+            so_far = self._extremes[..., harvest.rows.start // self.subjects :]
+            so_far = so_far[..., : harvest.extremes.shape[2]]
+            np.maximum(so_far, harvest.extremes, out=so_far)
         for stretch, means in zip(self.work.plan.stretches, harvest.means, strict=True):
             if stretch in self.curves:  # a block is whole points, or a part of one
                 by_point = means.reshape(-1, min(len(means), self.subjects), means.shape[1])
@@ -38,6 +44,15 @@ class _Share:
                 self.single[stretch].append(means[:, 0])
         for path, values in self.work.cohort.drawn(np.array(harvest.rows)).items():
             self.drawn[path].append(values)
+
+    def by_point(self, stretch: Stretch) -> np.ndarray:
+        return np.concatenate(self.single[stretch]).reshape(-1, self.subjects)
+
+    def extremes(self, stretch: Stretch) -> ties.Extremes:
+        return ties.Extremes(*self._extremes[self.work.plan.stretches.index(stretch)])
+
+    def phases(self, measure: str) -> list[Stretch]:
+        return [Stretch(measure, label) for label in self.work.cohort.group.labels]
 
     def measures(self) -> list[pa.Table]:
         cohort, words, tables = self.work.cohort, self.work.vocabulary, []
@@ -142,15 +157,15 @@ class Gatherer:
             for architecture in first.work.cohort.scenario.architectures:
                 for claim in first.work.cohort.scenario.claims:
                     if architecture in (claim.architectures or ()):
-                        values = (
-                            architecture,
-                            claim.says,
-                            *judge(claim, partial(_window, shares, architecture)),
-                        )
+                        lookup = partial(_window, shares, architecture)
+                        steps = partial(_step, shares, architecture)
+                        values = (architecture, claim.says, *judge(claim, lookup, steps))
                         columns = dict(zip(CLAIM_COLUMNS, values, strict=True))
                         frames.append(pd.DataFrame(columns | {"point": first.numbers}))
         table = pd.concat(frames or [pd.DataFrame(columns=[*CLAIM_COLUMNS, "point"])])
-        table = table[~table["point"].isin(self.failures)]
+        table = table[~table["point"].isin(self.failures)].astype(
+            {"n_of": "Int64", "n_than": "Int64"}
+        )
         return table.sort_values("point", kind="stable", ignore_index=True)
 
 
@@ -158,9 +173,21 @@ def _window(
     shares: dict[tuple[str, str], _Share], architecture: str, side: Side
 ) -> tuple[str, np.ndarray]:
     share = shares[side.architecture or architecture, side.group or ""]
-    values = np.concatenate(share.single[Stretch.of(side)]).reshape(-1, share.subjects)
+    values = share.by_point(Stretch.of(side))
     # A yoked subject and its partner share their luck, so they count as a pair.
     partners = (
         to[0] for at, to in share.work.cohort.scenario.partners.items() if at[0] == side.group
     )
     return next(partners, side.group or ""), values
+
+
+def _step(shares: dict[tuple[str, str], _Share], architecture: str, side: Side) -> np.ndarray:
+    architecture, window = side.architecture or architecture, Stretch.of(side)
+    share = shares[architecture, side.group or ""]
+    groups = [each for (name, _), each in shares.items() if name == architecture]
+    return ties.step(
+        share.by_point(window),
+        share.extremes(window),
+        [each.extremes(phase) for each in groups for phase in each.phases(window.measure)],
+        [share.by_point(phase) for phase in share.phases(window.measure)],
+    )

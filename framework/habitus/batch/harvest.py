@@ -18,6 +18,7 @@ class Harvest:
 
     Attributes:
         means: For each stretch of the plan, each subject's value in each bin.
+        extremes: What `Tally.extremes` gives. Empty if nothing was measured.
         cautions: What plugins have to say, and of how many subjects.
         failure: Why this point of a sweep has no results, if it has none.
     """
@@ -27,6 +28,7 @@ class Harvest:
     means: list[np.ndarray]
     events: pa.Table
     macros: pa.Table
+    extremes: np.ndarray = field(default_factory=lambda: np.zeros(0))
     cautions: dict[str, int] = field(default_factory=dict)
     failure: str = ""
 
@@ -52,10 +54,13 @@ class Parts:
 
     @staticmethod
     def _is_whole(path: Path) -> bool:
-        """After a power cut, a file can have its name and not its content."""
+        """After a power cut, a file can have its name and not its content.
+
+        One from an earlier version of Habitus lacks the extremes.
+        """
         try:
             with zipfile.ZipFile(path) as archive:
-                return archive.testzip() is None
+                return archive.testzip() is None and "extremes.npy" in archive.namelist()
         except zipfile.BadZipFile:
             return False
 
@@ -66,7 +71,7 @@ class Parts:
         """Keep a block's results."""
         facts = json.dumps([harvest.steps, harvest.cautions, harvest.failure])
         arrays = [np.array(facts), _packed(harvest.events), _packed(harvest.macros), *harvest.means]
-        np.savez(content := io.BytesIO(), *arrays)
+        np.savez(content := io.BytesIO(), *arrays, extremes=harvest.extremes)
         self.folder.mkdir(exist_ok=True)
         draft = self.folder / f"{os.getpid()}.draft"
         draft.write_bytes(content.getbuffer())
@@ -75,7 +80,9 @@ class Parts:
     def load(self, work: int, rows: range) -> Harvest:
         """Read a block's results."""
         with np.load(self._path(work, rows), allow_pickle=False) as archive:
-            facts, events, macros, *means = archive.values()
+            arrays = dict(archive)
+        extremes = arrays.pop("extremes")
+        facts, events, macros, *means = arrays.values()
         steps, cautions, failure = json.loads(facts.item())
         tables = [pa.ipc.open_stream(pa.py_buffer(table)).read_all() for table in (events, macros)]
-        return Harvest(rows, steps, means, tables[0], tables[1], cautions, failure)
+        return Harvest(rows, steps, means, tables[0], tables[1], extremes, cautions, failure)

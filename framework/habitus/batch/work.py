@@ -106,6 +106,7 @@ class Work:
             means=tally.means() if self.plan.stretches else [],
             events=log.events(),
             macros=log.macros(),
+            extremes=tally.extremes() if self.plan.stretches else np.zeros(0),
             cautions={
                 f"{dotted(path) or 'controller'}: {message}": count
                 for path, plugin in by_path(self.cohort.blueprint)

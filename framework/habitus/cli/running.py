@@ -39,7 +39,7 @@ def run(
 
 def summarise(result: "Result") -> None:
     """Print the size of a run, its verdicts or else its means, and where it is."""
-    from habitus.results.files import figure_text
+    from habitus.results.files import counted_text, figure_text
 
     run, scenario = result.run, result.run["scenario"]
     say(
@@ -63,7 +63,9 @@ def summarise(result: "Result") -> None:
             continue
         numbers = rows[["difference", "low", "high"]].map(figure_text).to_numpy()
         effects = ["{:>6}  ({} to {})".format(*row) for row in numbers]
-        table(list(zip(rows["architecture"], rows["verdict"], effects, strict=True)))
+        counts = map(counted_text, rows.to_dict("records"))
+        counted = [n and f"{n} of {scenario['subjects']:,} subjects count" for n in counts]
+        table(list(zip(rows["architecture"], rows["verdict"], effects, counted, strict=True)))
     if result.claims.empty and scenario["measures"]:
         keys = ["measure", "architecture", "group", "phase"]
         means = result.subjects.groupby(keys, sort=False)["value"].mean().map(figure_text)

@@ -109,7 +109,10 @@ class Plugin:
         """
 
     def reset(self) -> None:
-        """Optional: set starting values that depend on parameters or on `self.random`."""
+        """Optional: at birth, set starting values that depend on parameters or on `self.random`.
+
+        What it makes of a parameter does not follow a phase's `set`; use `enter_phase` for that.
+        """
 
     def enter_phase(self, phase: Phase) -> None:
         """Optional: react to the start of a phase, after the plugin's parts have."""

@@ -4,7 +4,7 @@ import copy
 import inspect
 import typing
 import weakref
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -22,11 +22,13 @@ from habitus.contract.declarations import (
 )
 from habitus.contract.kinds import KINDS, Planner, Searcher
 from habitus.contract.plugin import Part, Plugin, by_path
-from habitus.contract.values import ByStage, Section
+from habitus.contract.values import ByStage, Distribution, Section
 from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)
+T = TypeVar("T")
 DEEPEST = 32
+_CONTRACT = (Plugin, Searcher, Planner, *KINDS.values())
 _SOUND: weakref.WeakSet[type] = weakref.WeakSet()  # classes whose hooks have been checked
 
 
@@ -34,6 +36,16 @@ def build(spec: Any, kind: type[P], folder: Path = Path()) -> P:
     """Return a new, checked tree from a name, a mapping with `use`, a class or a plugin."""
     plugin: P = _Builder(folder).build(spec, kind, None, 1)
     return plugin
+
+
+def ask(hook: Callable[..., T], *arguments: object) -> T:
+    """Call a hook that judges the user's input. If it fails, name its line."""
+    try:
+        return hook(*arguments)
+    except HabitusError:
+        raise
+    except Exception as error:
+        raise InputError(users_line(error)) from error
 
 
 def _words(cls: type[Plugin]) -> str:
@@ -79,12 +91,7 @@ class _Builder:
                 setattr(plugin, name, settings[name])
             except InputError as error:
                 raise error.under(name) from None
-        try:
-            plugin.validate()
-        except HabitusError:
-            raise
-        except Exception as error:
-            raise InputError(users_line(error)) from error
+        _validate(plugin)
         return plugin
 
     def _start(self, use: Any, kind: type[Plugin]) -> Plugin:
@@ -121,6 +128,17 @@ class _Builder:
         return members
 
 
+def _validate(plugin: Plugin) -> None:
+    try:
+        ask(plugin.validate)
+    except InputError as error:
+        for path, (_, value) in settings_of(plugin).items():
+            if isinstance(value, ByStage | Distribution) and type(value).__name__ in error.cause:
+                cause = f"`validate` cannot use '{dotted(path)}' unless it is one number"
+                raise InputError(f"{cause}: {error.cause}") from error.__cause__
+        raise
+
+
 def _construct(cls: type[Plugin]) -> Plugin:
     try:
         return cls()
@@ -130,13 +148,19 @@ def _construct(cls: type[Plugin]) -> Plugin:
 
 def hooks(kind: type) -> dict[str, Any]:
     """Return the hooks that the contract gives a class, by name."""
-    bases = [base for base in kind.__mro__ if base in (Plugin, Searcher, Planner, *KINDS.values())]
+    bases = [base for base in kind.__mro__ if base in _CONTRACT]
     return {
         name: hook
         for base in reversed(bases)
         for name, hook in vars(base).items()
         if inspect.isfunction(hook) and not name.startswith("_")
     }
+
+
+def overrides(plugin: Plugin, hook: str) -> bool:
+    """Tell whether a plugin has a version of a hook other than the contract's."""
+    contract = next(b for b in type(plugin).__mro__ if b in _CONTRACT and hook in vars(b))
+    return getattr(type(plugin), hook) is not vars(contract)[hook]
 
 
 def is_required(hook: Any) -> bool:

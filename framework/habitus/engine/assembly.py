@@ -1,16 +1,18 @@
 """Turn a scenario's plugin tree into one that is ready to run, and find numbers inside it."""
 
 import copy
+import dis
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from habitus.compiling import follow
 from habitus.contract import trees
-from habitus.contract.declarations import UNREAD, Alias, declarations, withhold
+from habitus.contract.declarations import UNREAD, Alias, declarations, parameters, withhold
 from habitus.contract.messages import ABSENT, ANY, Space
 from habitus.contract.plugin import Plugin, by_path, children, walk
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
@@ -18,34 +20,74 @@ from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, 
 P = TypeVar("P", bound=Plugin)
 
 
-def assemble(blueprint: P, space: Space, values: Mapping[KeyPath, Any]) -> tuple[P, set[KeyPath]]:
+def assemble(
+    blueprint: P, space: Space, values: Mapping[KeyPath, Any]
+) -> tuple[P, dict[KeyPath, str]]:
     """Copy a tree, give it these parameter values and numbers for names, and set it up.
 
     Returns:
-        The tree, and the paths of the parameters that `setup` read. A later change to one of
-        those would not reach whatever `setup` made from it.
+        The tree, and the parameters that something was made from, each with the hook that did
+        so. A later change to one of those would not reach what was made.
     """
     tree = copy.deepcopy(blueprint)
     tree.__class__ = _behaving_class(type(tree))
-    own: dict[KeyPath, dict[str, Any]] = defaultdict(dict)
-    for path, (declaration, given) in trees.settings_of(tree).items():
-        value = values.get(path, given)
-        if declaration.names:
-            value = ANY if value is None else space.names[declaration.names].get(value, ABSENT)
-        own[path[:-1]][declaration.name] = value
-    owners = {path: follow(tree, path) for path in own}
-    for path, owner in owners.items():
-        withhold(owner, own[path])
-    _set_up(tree, space)
+    give(tree, values)
+    validated = _derive_again(tree)
+    numbers = {
+        path: ANY if value is None else space.names[declaration.names].get(value, ABSENT)
+        for path, (declaration, value) in trees.settings_of(tree).items()
+        if declaration.names
+    }
+    give(tree, numbers)
+    with noting_reads(tree) as read:
+        _set_up(tree, space)
+    return tree, dict.fromkeys(validated, "validate") | dict.fromkeys(read, "setup")
+
+
+def give(tree: Plugin, values: Mapping[KeyPath, Any]) -> None:
+    """Set some of a tree's parameters."""
+    for path, value in values.items():
+        setattr(follow(tree, path[:-1]), str(path[-1]), value)
+
+
+@contextmanager
+def noting_reads(tree: Plugin) -> Iterator[set[KeyPath]]:
+    """Yield a set that afterwards holds the paths of the parameters that were read meanwhile."""
+    owners = [(path, owner, parameters(owner)) for path, owner in by_path(tree)]
+    for _, owner, names in owners:
+        withhold(owner, {name: getattr(owner, name) for name in names})
     read: set[KeyPath] = set()
-    for path, owner in owners.items():
-        memory = vars(owner)
-        unread = memory.pop(UNREAD)
-        read |= {(*path, name) for name in own[path] if name not in unread}
-        # Parameters go last, in their own order, so that the layout does not follow their values.
-        for name in own[path]:
-            memory[name] = memory.pop(name) if name in memory else unread[name]
-    return tree, read
+    try:
+        yield read
+    finally:
+        for path, owner, names in owners:
+            memory = vars(owner)
+            unread = memory.pop(UNREAD)
+            read.update((*path, name) for name in names if name not in unread)
+            # Parameters go last, in their own order, so that the layout does not follow values.
+            for name in names:
+                memory[name] = memory.pop(name) if name in memory else unread[name]
+
+
+@cache
+def _assigns(function: Any) -> bool:
+    return any(each.opname == "STORE_ATTR" for each in dis.get_instructions(function))
+
+
+def _derive_again(tree: Plugin) -> set[KeyPath]:
+    """Run each `validate` that keeps something, and return the parameters that those use."""
+    used: set[KeyPath] = set()
+    for path, plugin in reversed(list(by_path(tree))):
+        cls = type(plugin)
+        if trees.overrides(plugin, "validate") and (
+            _assigns(cls.validate) or vars(plugin).keys() - declarations(cls).keys()
+        ):
+            with noting_reads(plugin) as read:
+                trees.ask(plugin.validate)
+            # It may have filled in one parameter from another, on a branch that it took only once.
+            named = {(name,) for name in parameters(plugin).keys() & cls.validate.__code__.co_names}
+            used |= {(*path, *each) for each in read | named}
+    return used
 
 
 def _behaving_class(cls: type[P]) -> type[P]:

@@ -10,19 +10,22 @@ from habitus.contract import trees
 from habitus.contract.declarations import parameters
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller
-from habitus.contract.messages import Event
+from habitus.contract.messages import Event, Phase
 from habitus.contract.plugin import walk
 from habitus.engine.assembly import assemble, find_signal
 from habitus.engine.block import Block
+from habitus.engine.changes import Rehearsal, too_late
 from habitus.engine.group import Group
 from habitus.engine.loops import Loop, Mode
 from habitus.engine.subject import Subject, Yoke
 from habitus.engine.variation import Variation
-from habitus.errors import InputError, KeyPath, dotted
+from habitus.errors import InputError, KeyPath
 from habitus.scenario.scenario import Scenario
 
 if TYPE_CHECKING:
     from habitus.scenario.batches import Points
+
+REHEARSED = 64  # subjects whose `reset` is tried, since it may take another branch in each
 
 
 def signals_of(scenario: Scenario) -> dict[str, KeyPath]:
@@ -41,7 +44,7 @@ class Cohort:
     Attributes:
         rows: How many lives it has: one for each subject at each of its points in a sweep.
         lengths: For each phase whose length is swept, its length at each point.
-        read_in_setup: The parameters that `setup` reads.
+        read_in_setup: The parameters that `setup` reads, or that `validate` makes something from.
         signals: The names of the numbers that events carry.
         lacks: For each signal that this architecture does not have, why.
         partners: For each yoked phase, the cohort and the phase that it is yoked to.
@@ -74,12 +77,7 @@ class Cohort:
             self.variation = Variation(
                 architecture, self.blueprint, group.phases, group.stages, self.key, swept
             )
-            sample, read = self._controller(self.variation.table(*np.zeros((2, 1), int))[0][0])
-            for path in read & self.variation.later:
-                raise InputError(
-                    f"`setup` reads '{dotted(path)}', so a phase or a stage cannot change it; "
-                    "read it in `reset`, `enter_phase` or where it is used"
-                )
+        sample, read = self._controller(self.variation.table(*np.zeros((2, 1), int))[0][0])
         self.read_in_setup, self.sample = read, sample
         self._task_values: dict[KeyPath, np.ndarray] = {
             ("dynamics", position, name): values
@@ -88,8 +86,12 @@ class Cohort:
         }
         tasks, read_by_tasks = self._dynamics(0)
         self._alike = not (read & self.variation.by_subject or read_by_tasks & {*self._task_values})
-        self._knows = any(getattr(p, "knows_transitions", False) for p in walk(sample))
+        everyone = (sample, *tasks, *(measure.plugin for measure in scenario.measures.values()))
+        plugins = (plugin for tree in everyone for plugin in walk(tree))
+        self._knows = any(getattr(plugin, "knows_transitions", False) for plugin in plugins)
         self._knows |= any(path[-1] == "knows_transitions" for path in self.variation.paths)
+        if self.variation.later:
+            self._check_changes()
         self.signal_path = cache(partial(find_signal, sample, group.seen))
         self.signals = list(signals_of(scenario))
         self.lacks: dict[str, InputError] = {}
@@ -110,7 +112,23 @@ class Cohort:
         self.subject_bytes = footprint(sample) + footprint(tasks) + 1024
 
     def _controller(self, own: np.ndarray) -> tuple[Controller, set[KeyPath]]:
-        return assemble(self.blueprint, self.group.seen, self.variation.starting(own))
+        with self.scenario.at("architectures", self.architecture):
+            tree, read = assemble(self.blueprint, self.group.seen, self.variation.starting(own))
+            for path in sorted(read.keys() & self.variation.later, key=str):
+                raise too_late(read[path], path)
+        return tree, set(read)
+
+    def _check_changes(self) -> None:
+        """Refuse a `set`, or a value for each stage, that would not take effect."""
+        points, subjects = self.split(np.arange(min(self.rows, REHEARSED)))
+        phases = [self.phase(number) for number in range(len(self.group.phases))]
+        rehearsal = Rehearsal(self.variation, self.group.labels, phases, self._controller)
+        with self.scenario.at("architectures", self.architecture):
+            rehearsal.check(self.blueprint, points, subjects)
+
+    def phase(self, number: int) -> Phase:
+        """Return what plugins are told about a phase, at the first point."""
+        return self.group.leg(number, self._knows, np.zeros(1, int)).phase
 
     def _dynamics(self, point: int) -> tuple[list[Any], set[KeyPath]]:
         """Return the dynamic tasks at a point, and the parameters that their `setup` read."""

@@ -7,6 +7,8 @@ import numpy as np
 
 from habitus.compiling import Table
 from habitus.contract.messages import Phase, Transitions
+from habitus.contract.plugin import walk
+from habitus.contract.trees import overrides
 from habitus.engine.editions import Editions
 from habitus.engine.subject import STATIC, Leg
 from habitus.limits import check_memory
@@ -17,6 +19,14 @@ from habitus.tasks.tables import NO_TRANSITIONS, Lowered, TaskTables, frozen, sp
 
 if TYPE_CHECKING:
     from habitus.scenario.batches import Points
+
+
+def _has_memory(task: TaskGraph) -> bool:
+    """Tell whether a task with no `condition` has hooks to run all the same."""
+    plugin, hooks = task.plugin, ("setup", "reset", "enter_phase")
+    if plugin is None or overrides(plugin, "condition"):
+        return False
+    return any(overrides(each, hook) for each in walk(plugin) for hook in hooks)
 
 
 class Group:
@@ -33,7 +43,7 @@ class Group:
         cells = self.true.states * (self.true.actions + self.true.cues)
         check_memory(25 * cells * len(distinct), f"the tasks of group '{name}'")
         self.tables = {task: TaskTables(task, self.true, self.seen) for task in distinct}
-        self.dynamics = [task for task in distinct if task.is_dynamic]
+        self.dynamics = [task for task in distinct if task.is_dynamic or _has_memory(task)]
         self.labels_of = {kind: list(numbers) for kind, numbers in self.true.names.items()}
         self.stages = 1 + max(int(tables.stage.max()) for tables in self.tables.values())
         self.utilities = []

@@ -8,6 +8,7 @@ import mesa
 
 from habitus.contract.kinds import Controller
 from habitus.engine.cohort import Cohort
+from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
@@ -78,7 +79,7 @@ class Experiment(mesa.Model):  # type: ignore[misc]
         super().__init__(rng=cohort.scenario.seed)
         self._has_agents = False
         self.tick, self.clock = tick, 0.0
-        self.population = Population(cohort, subjects, listeners)
+        self.population = Population(cohort, subjects, [SignalWatch(), *listeners])
 
     @property
     def agents(self) -> Any:
@@ -104,6 +105,8 @@ class Experiment(mesa.Model):  # type: ignore[misc]
         self.clock += self.tick
         self.population.advance(until=self.clock)
         self.running = not self.population.is_finished
+        if not self.running:
+            check_subjects(self.population)
 
     def revalue(self, outcome: str, utility: float) -> None:
         """Change what an outcome is worth, now and in all later phases. Running macros stop."""

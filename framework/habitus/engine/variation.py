@@ -111,10 +111,12 @@ class Variation:
                     found[f"{dotted(path)}.stages.{stage}"] = own[:, stage]
         return found
 
-    def starting(self, own: np.ndarray) -> dict[KeyPath, Any]:
-        """Return one subject's values as `setup` should see them."""
+    def starting(self, own: np.ndarray, stage: int = 0) -> dict[KeyPath, Any]:
+        """Return one subject's values for a stage by path, as hooks should see them."""
         kinds = [self.declared[path][0].number_type or float for path in self.paths]
-        return {path: kind(v) for path, kind, v in zip(self.paths, kinds, own[:, 0], strict=True)}
+        return {
+            path: kind(v) for path, kind, v in zip(self.paths, kinds, own[:, stage], strict=True)
+        }
 
     def settings(self, values: np.ndarray, others: Mapping[KeyPath, np.ndarray]) -> Settings:
         """Return what the engine writes into subjects as they go, and `others` at their birth."""

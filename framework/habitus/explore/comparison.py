@@ -25,7 +25,7 @@ class Side:
         self.cohort = population.cohort
         self._tally = Tally(Plan(self.cohort), None)
         self._log = Log(Vocabulary(self.cohort.scenario), first=0)
-        population.listeners = [self._tally, self._log]
+        population.listeners = [*population.listeners, self._tally, self._log]
         for listener in population.listeners:
             listener.start(population)
         self.subject = experiment.agents[0]

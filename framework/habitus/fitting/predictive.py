@@ -24,9 +24,11 @@ def _observe(plan: Plan, session: Session) -> np.ndarray:
     group, observer = plan.cohort.group, Observer(plan.measures())
     event = Event(group.true.outcomes, len(plan.cohort.signals))
     sums = np.zeros((len(group.labels), len(observer.measures), 2))
-    for plugin in observer.plugins:
-        plugin.reset()
+    entered = 0
     for position, (phase, state, action, edge) in enumerate(session.steps.tolist()):
+        while entered <= phase:
+            observer.enter(plan.cohort.phase(entered))
+            entered += 1
         task, follows = group.tables[group.tasks[phase]], session.follows[position]
         event.trial = event.trial + event.ends_trial if follows else 0
         event.step, event.time = (

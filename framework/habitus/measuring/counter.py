@@ -7,10 +7,11 @@ import numpy as np
 
 from habitus.compiling import Pool, Shared
 from habitus.contract.kinds import Measure
-from habitus.contract.messages import Event
+from habitus.contract.messages import Event, Phase
 from habitus.contract.plugin import walk
 from habitus.engine.subject import SLACK, STEPS, TRIALS
 
+COUNT, HIGHEST, LOWEST = range(3)
 SHARE = 256  # events that each measure sees in turn: few enough to stay in the nearest cache
 
 
@@ -45,16 +46,20 @@ class Sums(Shared):
         width: The width of a bin. Infinite if there is just one.
         bounds: For each subject, where the stretch starts and ends.
         totals: For each subject and bin, the sum of observations and the sum of weights.
+        extent: For each subject, the `COUNT` of observations, and the `HIGHEST` and the `LOWEST`
+            of them and 0.
     """
 
     unit: int
     width: float
     bounds: np.ndarray
     totals: np.ndarray
+    extent: np.ndarray
 
     def add(self, seen: Sightings, events: Pool[Event], row: int) -> None:
         """Add those of a subject's observations that fall within the stretch."""
         start, end = self.bounds[row, 0], self.bounds[row, 1]
+        count, highest, lowest = 0, self.extent[row, HIGHEST], self.extent[row, LOWEST]
         for number in range(seen.count):
             event = events[seen.position[number]]
             if self.unit == STEPS:
@@ -64,8 +69,12 @@ class Sums(Shared):
             if start <= position < end:
                 column = 0 if position < self.width else int(position / self.width)
                 column = min(column, self.totals.shape[1] - 1)
-                self.totals[row, column, 0] += seen.value[number]
+                value = seen.value[number]
+                self.totals[row, column, 0] += value
                 self.totals[row, column, 1] += seen.weight[number]
+                count, highest, lowest = count + 1, max(highest, value), min(lowest, value)
+        self.extent[row, COUNT] += count
+        self.extent[row, HIGHEST], self.extent[row, LOWEST] = highest, lowest
 
 
 class Observer:
@@ -74,6 +83,14 @@ class Observer:
     def __init__(self, measures: list[Measure]) -> None:
         self.measures = measures
         self.plugins = [plugin for measure in measures for plugin in walk(measure)]
+
+    def enter(self, phase: Phase) -> None:
+        """Tell the measures that a phase starts, and before the first that the subject is new."""
+        if phase.number == 0:
+            for plugin in self.plugins:
+                plugin.reset()
+        for plugin in self.plugins:
+            plugin.enter_phase(phase)
 
 
 @dataclass(eq=False)
@@ -84,6 +101,7 @@ class Counter(Shared):
     """
 
     events: Pool[Event]
+    phases: Pool[Phase]
     observers: Pool[Observer]
     sums: Pool[Sums]
     first: np.ndarray
@@ -97,9 +115,8 @@ class Counter(Shared):
             while end < limit and events[end].row == opening.row and events[end].step > 0:
                 end += 1
             observer, phase = self.observers[opening.row], opening.phase
-            if phase == 0 and opening.step == 0:
-                for plugin in observer.plugins:
-                    plugin.reset()
+            if opening.step == 0:
+                observer.enter(self.phases[phase])
             for number in range(len(observer.measures)):
                 self.seen.take(observer.measures[number], events, start, end)
                 for index in range(self.first[phase, number], self.first[phase, number + 1]):

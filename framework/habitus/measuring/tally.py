@@ -10,11 +10,12 @@ from habitus.compiling import CompiledCodeError, Pool
 from habitus.contract.kinds import Measure
 from habitus.engine.assembly import assemble
 from habitus.engine.cohort import Cohort
+from habitus.engine.divergence import check_memories, first_fault, who
 from habitus.engine.population import Population
 from habitus.engine.subject import SLACK
 from habitus.errors import RunError, users_line
 from habitus.limits import check_memory
-from habitus.measuring.counter import Counter, Observer, Sums
+from habitus.measuring.counter import COUNT, HIGHEST, LOWEST, Counter, Observer, Sums
 from habitus.scenario.schema import UNITS, Side, Unit
 
 _POSITIONS = dict(zip(UNITS, ("step", "trial", "time"), strict=True))
@@ -64,7 +65,7 @@ class Plan:
                 counts.append(len(own))
             first.append(list(accumulate(counts)))
         self.first = np.array(first)
-        self.subject_bytes = 16 * sum(self.bins(stretch) + 1 for stretch in self.stretches)
+        self.subject_bytes = 16 * sum(self.bins(stretch) + 3 for stretch in self.stretches)
 
     def length(self, stretch: Stretch) -> float | None:
         """Return the phase's length in the stretch's unit, if that is known beforehand."""
@@ -134,15 +135,14 @@ class Tally:
             bounds += self.population.block.legs.make(phase).lengths[:, None] * (bounds < 0)
         elif self.lengths is not None:
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
-        return Sums(
-            unit, float(stretch.width), bounds, np.zeros((size, self.plan.bins(stretch), 2))
-        )
+        totals = np.zeros((size, self.plan.bins(stretch), 2))
+        return Sums(unit, float(stretch.width), bounds, totals, np.zeros((size, 3)))
 
     def _bind(self) -> None:
         sums = Pool(self.sums.__getitem__, len(self.sums), alike=False)
-        self._counter = Counter(
-            self.population.block.events, self._observers, sums, self.plan.first
-        )
+        block = self.population.block
+        phases = Pool(lambda number: block.legs.make(number).phase, len(block.legs), alike=False)
+        self._counter = Counter(block.events, phases, self._observers, sums, self.plan.first)
         is_compiled = self.population.is_compiled
         self._bound = self.plan.cohort.measuring.bind(self._counter) if is_compiled else None
 
@@ -175,5 +175,32 @@ class Tally:
 
     def means(self) -> list[np.ndarray]:
         """Return each stretch's values by subject and bin. NaN means that nothing counted."""
+        self._check()
         pairs = ((sums.totals[..., 0], sums.totals[..., 1]) for sums in self.sums)
         return [np.divide(a, b, np.full_like(a, np.nan), where=b != 0) for a, b in pairs]
+
+    def _check(self) -> None:
+        """Refuse sums that are not finite, and a measure that has stopped counting by diverging."""
+        for sums, stretch in zip(self.sums, self.plan.stretches, strict=True):
+            if fault := first_fault(abs(sums.totals)):
+                raise RunError(
+                    f"{who(self.population, fault[0])}, phase '{stretch.phase}': the sum of the "
+                    f"measure '{stretch.measure}' is {fault[1]}. An observation and its weight "
+                    "must be finite; has the model diverged?"
+                )
+        for number, name in enumerate(self.plan.cohort.scenario.measures):
+            whose = f"the measure '{name}'"
+            check_memories(self.population, self._observers, ("measures", number), whose)
+
+    def extremes(self) -> np.ndarray:
+        """Return the numbers of `ties.Extremes`, by stretch, number and point of this block."""
+        found = []
+        for sums in self.sums:
+            count, weight = sums.extent[:, COUNT], abs(sums.totals[..., 1].sum(axis=1))
+            share, unit = (
+                np.divide(a, b, np.zeros_like(b), where=weight > 0)
+                for a, b in ((1.0, count), (count, weight))
+            )
+            found.append([sums.extent[:, HIGHEST], -sums.extent[:, LOWEST], share, unit])
+        subjects = min(len(self.population.rows), self.plan.cohort.scenario.subjects)
+        return np.asarray(np.reshape(found, (len(found), 4, -1, subjects)).max(axis=3))

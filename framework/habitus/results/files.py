@@ -2,8 +2,9 @@
 
 import contextlib
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -34,6 +35,11 @@ def figure_text(value: float) -> str:
     if math.isnan(value):
         return "n/a"
     return format(value, "z.3f" if abs(value) < 1000 else ",.1f" if abs(value) < 1e9 else ".4g")
+
+
+def counted_text(claim: Mapping[Any, Any]) -> str:
+    """Write how many subjects counted on a claim's sides. Older results do not say."""
+    return " and ".join(f"{n:,}" for key in ("n_of", "n_than") if pd.notna(n := claim.get(key)))
 
 
 def _escape(text: object) -> object:

@@ -59,8 +59,9 @@ class Tables:
 
     @cached_property
     def claims(self) -> pd.DataFrame:
-        """Each claim's difference, interval and verdict, for each architecture."""
-        return self._csv("claims")
+        """By architecture, each claim's difference, interval, verdict and subjects counted."""
+        table = self._csv("claims")
+        return table.astype({name: "Int64" for name in ("n_of", "n_than") if name in table})
 
     @cached_property
     def subjects(self) -> pd.DataFrame:

@@ -10,9 +10,10 @@ import pandas as pd
 
 from habitus.compiling import follow
 from habitus.contract import trees
-from habitus.contract.plugin import Plugin, by_path
+from habitus.contract.plugin import by_path
 from habitus.contract.values import checked
 from habitus.errors import InputError
+from habitus.scenario import checks
 from habitus.scenario.sweep import Design, is_whole, parameter_at, phase_of
 from habitus.scenario.task_sweep import SweptTask, TaskSweep, can_be_data
 
@@ -60,22 +61,26 @@ def _task_sweeps(
 
 
 def _first_refused(scenario: "Scenario", batch: Points) -> int | None:
-    """Return the first of a batch's points at which some plugin's `validate` raises."""
+    """Return the first of a batch's points that some plugin's `validate` or `objection` refuses."""
     built = copy.deepcopy(scenario.architectures)
     plugins = [plugin for tree in built.values() for _, plugin in by_path(tree)]
-    checking = [plugin for plugin in plugins if type(plugin).validate is not Plugin.validate]
+    checking = [plugin for plugin in plugins if trees.overrides(plugin, "validate")]
+    objecting = [plugin for plugin in plugins if trees.overrides(plugin, "objection")]
+    graphs = list(checks.graphs_in_use(scenario).values()) if objecting else []
     changes = [
         (follow(built[name], t.path[:-1]), t.declaration, values.tolist())
         for (name, path), values in batch.parameters.items()
         for t in trees.targets(built[name], path)
         if t.stage is None
     ]
-    for position in range(len(batch.numbers) if checking and changes else 0):
+    for position in range(len(batch.numbers) if (checking or objecting) and changes else 0):
         for owner, declared, values in changes:
             setattr(owner, declared.name, (declared.number_type or float)(values[position]))
         try:
             for plugin in checking:
                 plugin.validate()
+            if any(plugin.objection(graph) for plugin in objecting for graph in graphs):
+                return position
         except Exception:
             return position
     return None

@@ -97,8 +97,10 @@ def phases(scenario: Scenario) -> None:
             _check_stimulation(phase, task)
         for path, setting in phase.set.items():
             with scenario.at("phases", name, "set", path):
+                if setting.architectures == []:
+                    raise InputError("this is set in no architecture", ["architectures"])
                 for architecture in chosen(scenario, setting.architectures):
-                    _check_setting(scenario, architecture, path, setting.value)
+                    _check_setting(scenario, architecture, path, phase)
 
 
 def _check_can_end(phase: PhaseSpec, task: TaskGraph) -> None:
@@ -146,8 +148,8 @@ def _check_stimulation(phase: PhaseSpec, task: TaskGraph) -> None:
         taken |= own
 
 
-def _check_setting(scenario: Scenario, architecture: str, path: str, value: object) -> None:
-    tree = scenario.architectures[architecture]
+def _check_setting(scenario: Scenario, architecture: str, path: str, phase: PhaseSpec) -> None:
+    tree, value = scenario.architectures[architecture], phase.set[path].value
     targets = trees.targets(tree, path)
     if not targets:
         raise InputError(
@@ -160,24 +162,38 @@ def _check_setting(scenario: Scenario, architecture: str, path: str, value: obje
         if not target.declaration.number_type or None in (target.value, value):
             raise InputError("a phase can only change a number to another number")
         target.declaration.check(value)
+    task = scenario.task_of(phase)
+    if all(target.stage is not None for target in targets):
+        stages = {task.spec.state(state).stage - 1 for state in task.states}
+        if not any(target.stage in stages for target in targets):
+            raise InputError(f"no state of the task '{phase.task}' is in this parameter's stage")
+    for other in list(phase.set)[list(phase.set).index(path) + 1 :]:
+        if architecture in chosen(scenario, phase.set[other].architectures):
+            places = {(each.path, each.stage) for each in trees.targets(tree, other)}
+            if all({(each.path, each.stage), (each.path, None)} & places for each in targets):
+                raise InputError(f"'{other}' comes later, and sets the same parameter")
 
 
-def assumptions(scenario: Scenario) -> None:
-    """Refuse a task that a plugin says it cannot do."""
+def graphs_in_use(scenario: Scenario) -> dict[str, nx.MultiDiGraph[str]]:
+    """Return the tasks that some group meets, as `objection` sees them."""
     used = dict.fromkeys(p.task or "" for group in scenario.groups.values() for p in group.values())
     phases = scenario.spec.phases.values()
     highest = {
         outcome: max(utility, *(phase.revalue.get(outcome, utility) for phase in phases))
         for outcome, utility in scenario.outcomes.items()
     }
-    for name, tree in scenario.architectures.items():
+    return {task: nx.MultiDiGraph(scenario.tasks[task].graph, utilities=highest) for task in used}
+
+
+def assumptions(scenario: Scenario) -> None:
+    """Refuse a task that a plugin says it cannot do. A task's plugins see that task alone."""
+    for place, tree in scenario.roots().items():
         for path, plugin in by_path(tree):
-            for task in used if type(plugin).objection is not Plugin.objection else ():
-                if reason := plugin.objection(
-                    nx.MultiDiGraph(scenario.tasks[task].graph, utilities=highest)
-                ):
-                    who = registry.reference_to(type(plugin)).rpartition(":")[2]
-                    with scenario.at("architectures", name, *path):
+            graphs = graphs_in_use(scenario) if trees.overrides(plugin, "objection") else {}
+            for task in [task for task in graphs if place[0] != "tasks" or place[1] == task]:
+                with scenario.at(*place, *path):
+                    if reason := trees.ask(plugin.objection, graphs[task]):
+                        who = registry.reference_to(type(plugin)).rpartition(":")[2]
                         raise NotApplicableError(f"{who} cannot do the task '{task}': {reason}")
 
 

@@ -229,14 +229,17 @@ class Scenario:
         }
         return trees.plain(typed(listed), folder)
 
+    def roots(self) -> dict[KeyPath, Plugin]:
+        """Return the tree of each architecture, task plugin and measure, by its place."""
+        return {
+            **{("architectures", name): tree for name, tree in self.architectures.items()},
+            **{("tasks", name): task.plugin for name, task in self.tasks.items() if task.plugin},
+            **{("measures", name): measure.plugin for name, measure in self.measures.items()},
+        }
+
     def plugins(self) -> list[Plugin]:
         """Return every plugin that the scenario uses."""
-        roots = [
-            *self.architectures.values(),
-            *(task.plugin for task in self.tasks.values() if task.plugin),
-            *(measure.plugin for measure in self.measures.values()),
-        ]
-        return [plugin for root in roots for plugin in walk(root)]
+        return [plugin for root in self.roots().values() for plugin in walk(root)]
 
     def save(self, path: str | Path) -> None:
         """Write a new scenario file, with every default filled in."""

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from habitus.contract.declarations import declarations, parameters, withhold
-from habitus.contract.plugin import Plugin, walk
+from habitus.contract.plugin import walk
+from habitus.contract.trees import overrides
 from habitus.scenario.changes import changed
 from habitus.tasks.graph import Numbers, TaskGraph, build_task, task_of_plugin
 
@@ -38,9 +39,11 @@ class SweptTask:
 
 def can_be_data(scenario: "Scenario", name: str, keys: list[str]) -> bool:
     """Tell whether the graph and these parameters are all that sweeping them can change."""
-    everyone = (plugin for tree in scenario.architectures.values() for plugin in walk(tree))
-    if any(type(plugin).objection is not Plugin.objection for plugin in everyone):
+    if any(overrides(plugin, "objection") for plugin in scenario.plugins()):
         return False
+    measures = (each for measure in scenario.measures.values() for each in walk(measure.plugin))
+    if any(getattr(each, "knows_transitions", False) for each in measures):
+        return False  # they see events later, when the tables may be those of another point
     plugin = scenario.tasks[name].plugin
     if plugin is None:
         return True

@@ -1,0 +1,137 @@
+"""Refuse a change to a parameter, by a phase or a stage, that would not take effect.
+
+The engine changes the parameter and nothing else. Whatever a hook has made from the old value
+stays as it is. So the hooks that run before a phase's first step are rehearsed here, in Python, to
+see which parameters they read.
+"""
+
+import contextlib
+import copy
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from habitus.compiling import follow
+from habitus.contract import trees
+from habitus.contract.journal import Journal
+from habitus.contract.messages import Phase
+from habitus.contract.plugin import Plugin, by_path, walk
+from habitus.contract.stream import Stream, keyed_words
+from habitus.engine.assembly import give, noting_reads, numbers_in
+from habitus.engine.variation import Variation
+from habitus.errors import InputError, KeyPath, dotted
+
+Values = Mapping[KeyPath, Any]
+
+
+def too_late(hook: str, path: KeyPath) -> InputError:
+    """Say that a hook has used a parameter before it changes."""
+    return InputError(
+        f"`{hook}` reads '{dotted(path)}', and what it makes of it would not follow a change by a "
+        "phase or a stage. Read it where it is used; for a phase's `set`, reading it in every "
+        "`enter_phase` will do too. A starting value cannot change: give it in the architecture"
+    )
+
+
+@dataclass
+class _Life:
+    """A subject that passes through the phases and takes no step."""
+
+    tree: Plugin
+    stream: Stream
+
+    def call(self, values: Values, hook: str, *arguments: object) -> set[KeyPath]:
+        """Run a hook of every plugin with these values, and return the parameters that it read."""
+        give(self.tree, values)
+        # If it fails, it will in the run too, which can say for whom.
+        with noting_reads(self.tree) as read, contextlib.suppress(Exception):
+            for plugin in walk(self.tree):
+                getattr(plugin, hook)(*arguments)
+        return read
+
+    def remembers_the_same_as(self, other: "_Life") -> bool:
+        paths = numbers_in(self.tree)
+        return paths == numbers_in(other.tree) and all(
+            np.array_equal(follow(self.tree, path), follow(other.tree, path), equal_nan=True)
+            for path in paths
+        )
+
+
+@dataclass
+class Rehearsal:
+    """The start of each phase, for one architecture in one group.
+
+    Attributes:
+        build: Sets up a tree, from one subject's own values in `Variation.table`.
+    """
+
+    variation: Variation
+    labels: Sequence[str]
+    phases: Sequence[Phase]
+    build: Callable[[np.ndarray], tuple[Plugin, Any]]
+
+    def check(self, blueprint: Plugin, points: np.ndarray, subjects: np.ndarray) -> None:
+        """Try `validate` and `enter_phase` on the first subject, and `reset` on all that differ."""
+        variation, journal = self.variation, Journal()
+        own, values = variation.table(points, subjects)
+        words = keyed_words((*variation.key, "choices"), subjects, 3).tolist()
+
+        def newborn(row: int) -> _Life:
+            life = _Life(self.build(own[row])[0], Stream())
+            life.stream.a, life.stream.b, life.stream.c = words[row]
+            for plugin in walk(life.tree):
+                plugin.random, plugin.journal = life.stream, journal
+            return life
+
+        self._validate(blueprint, values[0])
+        at_birth: set[KeyPath] = set()
+        for row in range(len(subjects)):
+            life = newborn(row)
+            read = life.call(variation.starting(values[row, 0]), "reset") & variation.later
+            if row == 0 or read - at_birth:
+                self._follow(life, read, values[row], lambda row=row: newborn(row))  # type: ignore[misc]
+            at_birth |= read
+            may_differ = life.stream.counter > 1 or variation.by_subject
+            if not (may_differ and any(trees.overrides(p, "reset") for p in walk(life.tree))):
+                break
+
+    def _validate(self, blueprint: Plugin, values: np.ndarray) -> None:
+        """Hold the values of each phase and stage to the plugins' own `validate`."""
+        tree = copy.deepcopy(blueprint)
+        for label, own in zip(self.labels, values, strict=True):
+            for stage in range(self.variation.stages):
+                give(tree, self.variation.starting(own, stage))
+                for path, plugin in by_path(tree):
+                    try:
+                        trees.ask(plugin.validate)
+                    except InputError as error:
+                        cause = f"with the values of the phase '{label}': {error.cause}"
+                        raise InputError(cause, (*path, *error.path)) from error.__cause__
+
+    def _follow(
+        self, life: _Life, at_birth: set[KeyPath], values: np.ndarray, twin: Callable[[], _Life]
+    ) -> None:
+        """Take a subject that has been reset through the phases."""
+        variation = self.variation
+        given = [variation.starting(own) for own in values]
+        # For each parameter: the hook that last made something of it, and the value that it saw.
+        made = {path: ("reset", given[0][path]) for path in at_birth}
+        for number, phase in enumerate(self.phases):
+            now = given[number]
+            read = life.call(now, "enter_phase", phase) & variation.later
+            for path in sorted(read & at_birth, key=str):
+                if now[path] != given[0][path]:
+                    # `enter_phase` must make anew all that `reset` made of the old value.
+                    other = twin()
+                    other.call({**given[0], path: now[path]}, "reset")
+                    for earlier in range(number + 1):
+                        other.call(given[earlier], "enter_phase", self.phases[earlier])
+                    if not life.remembers_the_same_as(other):
+                        raise too_late("reset", path)
+            made |= {path: ("enter_phase", now[path]) for path in read}
+            for path, (hook, seen) in made.items():
+                stages = range(variation.stages)
+                if any(variation.starting(values[number], s)[path] != seen for s in stages):
+                    raise too_late(hook, path)

@@ -1,0 +1,110 @@
+"""Stop a run in which a plugin's numbers have become NaN or infinite.
+
+Minus infinity is let be, since models use it for an action that is ruled out. So is an attribute
+that `setup` started with NaN or infinity in it, since there that means "no value yet".
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from habitus.compiling import Pool, follow
+from habitus.engine.assembly import numbers_in
+from habitus.engine.population import Population
+from habitus.errors import KeyPath, RunError, dotted
+
+ADVICE = "If that value is meant, for 'no value yet', start the attribute with it in `setup`"
+
+
+def who(population: Population, row: int) -> str:
+    """Name one of a population's subjects."""
+    cohort = population.cohort
+    return (
+        f"architecture '{cohort.architecture}', group '{cohort.group.name}', "
+        f"subject {population.subjects[row]}"
+    )
+
+
+def first_fault(values: np.ndarray, start: Any = 0.0) -> tuple[int, str] | None:
+    """Return the first row that has NaN or infinity where `start` has none, and which it has."""
+    if values.dtype.kind != "f" or values.max(initial=0.0) < math.inf:
+        return None
+    for word, test in (("NaN", np.isnan), ("infinite", np.isposinf)):
+        if not test(start).any() and (found := test(values)).any():
+            return int(np.argwhere(found)[0, 0]), word
+    return None
+
+
+def _start(tree: Any, path: KeyPath) -> Any:
+    """Return what `setup` put in the attribute at a path, or 0 if it made no such attribute."""
+    try:
+        return np.asarray(follow(tree, path), float)
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return 0.0
+
+
+def _fields(records: np.ndarray, path: KeyPath = ()) -> Iterator[tuple[KeyPath, np.ndarray]]:
+    if records.dtype.names is None:
+        yield path, records
+    for name in records.dtype.names or ():
+        yield from _fields(records[name], (*path, int(name) if name.isdecimal() else name))
+
+
+def _memories(pool: Pool[Any], place: KeyPath) -> Iterator[tuple[int, KeyPath, np.ndarray]]:
+    """Yield the numbers of the tree at a place in each member: a row, a path, and rows from it."""
+    if pool.records is not None:
+        yield from ((0, *field) for field in _fields(pool.get(*place)))
+        return
+    for row in range(len(pool)):
+        tree = follow(pool[row], place)
+        yield from ((row, p, np.asarray(follow(tree, p))[None]) for p in numbers_in(tree))
+
+
+def check_memories(population: Population, pool: Pool[Any], place: KeyPath, whose: str) -> None:
+    """Look through all that one plugin tree keeps, in each of a pool's members."""
+    newborn = None
+    for row, path, values in _memories(pool, place):
+        if first_fault(values):
+            newborn = newborn or follow(pool.sample(), place)
+            if fault := first_fault(values, _start(newborn, path)):
+                raise RunError(
+                    f"{who(population, row + fault[0])}: {whose} has diverged: "
+                    f"`{dotted(path)}` has become {fault[1]}. {ADVICE}"
+                )
+
+
+def check_subjects(population: Population) -> None:
+    """Look through the memory of each subject's model and tasks."""
+    subjects = population.block.subjects
+    check_memories(population, subjects, ("controller",), "the model")
+    for number in range(len(population.cohort.group.dynamics)):
+        check_memories(population, subjects, ("dynamics", number), "the task")
+
+
+class SignalWatch:
+    """Looks at the signals of every step, since a measure would take NaN as not counting."""
+
+    def start(self, population: Population) -> None:
+        """Find the signals that this architecture has, and how their attributes start."""
+        self.population, cohort = population, population.cohort
+        self.starts = {}
+        for column, name in enumerate(cohort.signals):
+            if name not in cohort.lacks:
+                self.starts[column] = _start(cohort.sample, cohort.signal_path(name))
+
+    def take(self, events: int, journal: np.ndarray) -> None:
+        """Check these events."""
+        if not self.starts:
+            return
+        buffer, cohort = self.population.block.events, self.population.cohort
+        signals = buffer.get("signals", rows=slice(events))
+        for column, start in self.starts.items():
+            if fault := first_fault(signals[:, column], start):
+                row, phase, step = (buffer.value(fault[0], (n,)) for n in ("row", "phase", "step"))
+                raise RunError(
+                    f"{who(self.population, row)}, phase '{cohort.group.labels[phase]}', "
+                    f"step {step}: the model has diverged: `{cohort.signals[column]}` has become "
+                    f"{fault[1]}. {ADVICE}"
+                )
