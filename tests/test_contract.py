@@ -13,7 +13,8 @@ import habitus
 from habitus.contract import registry
 from habitus.contract.kinds import KINDS
 from habitus.testing import ContractError, check_plugin
-from helpers import Coin, command, scenario
+from habitus_plugins import QLearning
+from helpers import LEVER, Coin, command, scenario
 from test_docs import habitus_command
 
 
@@ -91,9 +92,49 @@ class Overflows(Coin):
         self.lessons = (self.lessons + 2**62) * 4 % 1_000_003
 
 
+class BadExecutor(habitus.Executor):
+    latency: float = habitus.parameter(0.1)
+
+    def execute(self, choice, action):
+        return choice.wieght
+
+
+class BadSplit(habitus.MacroRule):
+    def should_join(self, pair, planner):
+        return False
+
+    def should_split(self, pair, planner):
+        return pair.lenght
+
+
+class BadVariance(QLearning):
+    def variance(self, state, action):
+        return self.spread
+
+
+class NeverCounts(habitus.Measure):
+    def observe(self, event):
+        return np.nan
+
+    def weight(self, event):
+        return 2.0
+
+
+class Homing(Coin):
+    home: int = habitus.named("state")
+
+    def setup(self, space):
+        self.lessons = space.number("action", "press")
+
+
 @pytest.mark.parametrize(
     ("plugin", "words"),
     [
+        (BadExecutor, "wieght"),
+        (BadSplit, "lenght"),
+        (BadVariance, "no attribute 'spread'"),
+        (NeverCounts, "`weight` never ran"),
+        (Homing, "(?s)unknown action 'press'.*--scenario"),
         (NoDecide, r"needs the hook `def decide\(self, choice\)`"),
         (WrongArguments, r"must have the form `def learn\(self, step\)`"),
         (Misspelt, "did you mean `enter_phase`"),
@@ -107,6 +148,11 @@ class Overflows(Coin):
 def test_faults_are_caught(plugin, words):
     with pytest.raises(ContractError, match=words):
         check_plugin(plugin)
+
+
+def test_a_scenario_gives_a_plugin_its_names_and_settings():
+    given = scenario(Homing(home="S1"), LEVER, steps=10**6)
+    assert check_plugin(Homing, given).not_compiled is None
 
 
 PLUGIN = """

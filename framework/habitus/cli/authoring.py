@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from habitus.cli.terminal import say
 from habitus.errors import InputError, unknown
@@ -43,6 +43,10 @@ def check(
     file: Annotated[
         str, Argument(help="A scenario, a task's file, a plugin file or file.py:Class.")
     ],
+    scenario: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Test plugins on this scenario's tasks, with its settings."),
+    ] = None,
 ) -> None:
     """Validate a scenario or a task, or test plugins against their contract."""
     from habitus.contract import registry
@@ -55,23 +59,25 @@ def check(
         or (not Path(file).exists() and ":" in file)
         or (file in registry.registered() and file not in bundled())
     ):
-        _check_plugins(file)
+        _check_plugins(file, scenario)
+    elif scenario is not None:
+        raise InputError(f"--scenario is for testing plugins, and {file} is not a plugin")
     elif not is_task_file(Path(file)):
         from habitus.scenario.scenario import Scenario
 
-        scenario = Scenario(file)
+        design = Scenario(file)
         from habitus.batch.crew import Crew
         from habitus.job import Job
 
-        Job(scenario, Crew(), 10, "python")
-        say(f"{file} is valid: {repr(scenario)[1:-1].partition(': ')[2]}")
+        Job(design, Crew(), 10, "python")
+        say(f"{file} is valid: {repr(design)[1:-1].partition(': ')[2]}")
     else:
         from habitus.tasks.graph import read_task
 
         say(f"{file} is valid: {repr(read_task(file))[1:-1].partition(': ')[2]}")
 
 
-def _check_plugins(reference: str) -> None:
+def _check_plugins(reference: str, scenario: str | None) -> None:
     from habitus.contract import registry, trees
     from habitus.testing import ContractError, check_plugin
 
@@ -88,7 +94,7 @@ def _check_plugins(reference: str) -> None:
     for cls in classes:
         print(f"Running and compiling {cls.__name__}.", file=sys.stderr)
         try:
-            reason = check_plugin(cls).not_compiled
+            reason = check_plugin(cls, scenario).not_compiled
         except ContractError as error:
             faults.append(f"{cls.__name__}: {error}")
         else:

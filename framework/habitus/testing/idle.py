@@ -1,0 +1,74 @@
+"""Find the hooks of a plugin that a run has not called."""
+
+import difflib
+import inspect
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import CodeType, FrameType
+from typing import Any
+
+from habitus.contract import trees
+from habitus.contract.kinds import Searcher, Valuer
+from habitus.contract.plugin import Plugin, walk
+from habitus.errors import InputError
+from habitus.results.result import Result
+
+
+def _arguments(method: Any) -> list[str]:
+    return list(inspect.signature(method).parameters)[1:]
+
+
+def check_spelling(cls: type[Plugin]) -> None:
+    """A misspelt optional hook would never be called, and nothing else would show it."""
+    hooks = trees.hooks(cls)
+    unused = [name for name, hook in hooks.items() if getattr(cls, name) is hook]
+    methods = dict(inspect.getmembers(cls, inspect.isfunction))
+    called = {name for function in methods.values() for name in function.__code__.co_names}
+    for name in methods.keys() - hooks.keys() - called:
+        alike = [h for h in unused if _arguments(hooks[h]) == _arguments(methods[name]) != []]
+        if near := difflib.get_close_matches(name, unused, n=1, cutoff=0.8) or alike:
+            raise InputError(f"nothing calls {cls.__name__}.{name}; did you mean `{near[0]}`?")
+
+
+@contextmanager
+def noting_calls() -> Iterator[set[CodeType]]:
+    """Yield a set that gathers the code of every function called, here or in a new thread."""
+    called: set[CodeType] = set()
+
+    def note(frame: FrameType, event: str, _: object) -> None:
+        called.add(frame.f_code)
+
+    here, elsewhere = sys.getprofile(), threading.getprofile()
+    sys.setprofile(note)
+    threading.setprofile(note)
+    try:
+        yield called
+    finally:
+        sys.setprofile(here)
+        threading.setprofile(elsewhere)
+
+
+def ask_valuers(result: Result) -> None:
+    """Ask a subject's valuers what only some arbiters, and pictures, ask them."""
+    life = result.life()
+    subject = life.after(len(life.events))
+    state, action = subject.step.state, subject.step.action
+    for plugin in walk(subject.controller):
+        if isinstance(plugin, Valuer):
+            trees.ask(plugin.variance, state, action)
+        if isinstance(plugin, Searcher):
+            trees.ask(plugin.value_at_depth, state, action, plugin.depth)
+            trees.ask(plugin.offers, state, action)
+            trees.ask(plugin.successor, state, action, 0)
+
+
+def idle_hooks(plugin: type[Plugin], called: set[CodeType]) -> list[str]:
+    """Return the hooks that a class has written or inherited, and that were not called."""
+    own = {
+        n: getattr(plugin, n) for n, h in trees.hooks(plugin).items() if getattr(plugin, n) is not h
+    }
+    return [
+        n for n, hook in own.items() if hasattr(hook, "__code__") and hook.__code__ not in called
+    ]
