@@ -10,12 +10,15 @@ import pandas as pd
 from scipy import special
 
 from habitus.batch.crew import Crew
+from habitus.contract import trees
+from habitus.contract.kinds import Controller
+from habitus.contract.values import ByStage, Distribution
 from habitus.engine.loops import Engine
 from habitus.errors import InputError, at_least
 from habitus.fitting import data, predictive, search
 from habitus.fitting.fit import check_options
 from habitus.fitting.formats import Events, read_data
-from habitus.fitting.model import Choices, arrange
+from habitus.fitting.model import Choices, Free, arrange
 from habitus.fitting.outcome import Recovery
 from habitus.fitting.study import Fitting
 from habitus.job import Job
@@ -23,36 +26,56 @@ from habitus.limits import check_memory
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.tasks.graph import build_task
 
+OFF_BOUND = 0.02  # of the range: how far a spread of 1 typically moves a value off its bound
+
+
+def _draw(tree: Controller, each: Free, normals: np.ndarray, spread: float) -> np.ndarray:
+    """Turn standard normal numbers into values of one parameter, around the architecture's own."""
+    target = trees.targets(tree, each.name)[0]
+    own = target.value
+    own = own.stages[target.stage or 0] if isinstance(own, ByStage) else own
+    if isinstance(own, Distribution):
+        return own.quantiles(special.ndtr(normals), each.low, each.high)
+    if not each.low <= own <= each.high:
+        raise InputError(
+            f"'{each.name}' is {own:g}, but fits search only from {each.low:g} to {each.high:g}, "
+            f"so it could not be recovered. Change it, or hold it with --fix {each.name}={own:g}"
+        )
+    position = (own - each.low) / (each.high - each.low)
+    if 0 < position < 1:
+        positions = special.expit(special.logit(position) + spread * normals)
+    else:  # a bound has no logit, and only one side
+        positions = abs(position - np.tanh(OFF_BOUND * spread * abs(normals)))
+    return search.values_at([each], positions[:, None])[:, 0]
+
 
 def _simulate(
     scenario: Scenario, name: str, choices: Choices, spread: float, crew: Crew, engine: Engine
-) -> tuple[Any, ...]:
-    """Return subjects' sessions, the parameters that were varied, and their values."""
+) -> tuple[list[data.Session], list[Free], dict[str, np.ndarray]]:
+    """Return subjects' sessions, the parameters that were varied, and their values by group."""
     tree, free = arrange(scenario.architectures[name], choices)
     generator = np.random.default_rng([scenario.seed, zlib.crc32(name.encode())])
-    centre = special.logit(
-        np.clip([(f.start - f.low) / (f.high - f.low) for f in free], 0.02, 0.98)
-    )
-    values = search.values_at(
-        free, special.expit(generator.normal(centre, spread, (scenario.subjects, len(free))))
-    )
-    base = Scenario(
-        scenario.built(),
-        architectures=scenario.architectures | {name: tree},
-        measures={},
-        claims=[],
-        sweep={},
-    )
-    job = Job(
-        predictive.at_values(base, name, free, values, 1 if free else scenario.subjects),
-        crew,
-        "all",
-        engine,
-        is_part=True,
-    )
-    events = job.in_memory().events.drop(columns=["point", "latency"], errors="ignore")
+    values, events = {}, []
+    for group in scenario.groups:
+        values[group] = drawn = generator.standard_normal((scenario.subjects, len(free)))
+        with scenario.at("architectures", name):
+            for column, each in enumerate(free):
+                drawn[:, column] = _draw(tree, each, drawn[:, column], spread)
+        leaders = [to[0] for at, to in scenario.partners.items() if at[0] == group]
+        base = Scenario(
+            scenario.built(),
+            architectures=scenario.architectures | {name: tree},
+            groups={each: scenario.spec.groups[each] for each in (group, *leaders)},
+            measures={},
+            claims=[],
+            sweep={},
+        )
+        design = predictive.at_values(base, name, free, drawn, 1 if free else scenario.subjects)
+        logged = Job(design, crew, "all", engine, is_part=True).in_memory().events
+        events.append(logged[logged["group"] == group])
+    table = pd.concat(events, ignore_index=True).drop(columns=["point", "latency"], errors="ignore")
     layout = Events(list(scenario.outcomes))
-    sheet = read_data(events, layout, {})
+    sheet = read_data(table, layout, {})
     return data.sessions(layout.steps(sheet), sheet, scenario), free, values
 
 
@@ -123,13 +146,15 @@ def recover(
             table = table.assign(simulated=name, share=table["best_for"] / len(sessions))
             confusion.append(table[["simulated", "fitted", "share", "exceedance"]])
             own = fitted.fits[fitted.fits["architecture"] == name]
-            rows = [int(session.subject.rpartition("/")[2]) for session in sessions]
+            truths = [values[s.group][int(s.subject.rpartition("/")[2])] for s in sessions]
             kept = [each.name for each in fitted.free[name]]
             parameters += [
-                (name, subject, each.name, values[row, column], estimate)
+                (name, subject, each.name, true[column], estimate)
                 for column, each in enumerate(free)
                 if each.name in kept
-                for subject, row, estimate in zip(own["subject"], rows, own[each.name], strict=True)
+                for subject, true, estimate in zip(
+                    own["subject"], truths, own[each.name], strict=True
+                )
             ]
     pairs = pd.DataFrame(
         parameters, columns=["architecture", "subject", "parameter", "true", "fitted"]
