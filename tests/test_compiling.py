@@ -370,3 +370,84 @@ def test_a_measure_in_python_leaves_the_subjects_compiled(notes):
     assert (
         in_python(scenario(Coin(), steps=9, measures={"seen": Nosy})).measures["mean"].item() == 5
     )
+
+
+class Slips(Coin):
+    slip: int = parameter(0)
+
+    def setup(self, space):
+        self.q, self.after, self.x = np.zeros(100_000), np.ones(2), 0.0
+
+    def learn(self, step):
+        if self.slip != 0:
+            bonus = 1.0
+        self.x = bonus
+        if self.slip == 1:
+            self.q += self.after
+        elif self.slip == 2:
+            self.x = self.q[self.after > 0].sum()
+        elif self.slip == 3:
+            self.x = math.log(self.first - 0.5)
+        elif self.slip == 4:
+            self.x = 1 / (self.first - 0.5)
+
+
+@pytest.mark.parametrize(
+    ("slip", "words"),
+    [
+        (0, r"UnboundLocalError.*self.x = bonus"),
+        (1, r"ValueError.*self.q \+= self.after"),
+        (2, r"IndexError.*self.after > 0"),
+        (3, r"ValueError.*math.log"),
+        (4, r"ZeroDivisionError.*1 / "),
+    ],
+)
+def test_a_slip_gives_pythons_error_at_the_authors_line(slip, words):
+    with pytest.raises(RunError, match=f"(?s)step 0: {words}"):
+        habitus.run(scenario(Slips(slip=slip)))
+
+
+class Outgrows(Coin):
+    def setup(self, space):
+        self.lessons, self.size, self.zero = 1, 0.0, 1.0
+
+    def learn(self, step):
+        self.lessons *= 2**31
+        self.size = float(self.lessons)
+
+
+class DividesByNumPysZero(Outgrows):
+    def learn(self, step):
+        self.size = math.atan(1 / self.zero)
+        self.zero = step.outcomes[0] * 0
+
+
+@pytest.mark.filterwarnings("ignore:divide by zero")
+@pytest.mark.parametrize(
+    ("plugin", "sizes", "words"),
+    [
+        (Outgrows, [2.0**31, 2.0**62, 2.0**93], "`self.lessons *= 2**31` (a whole number outgrows"),
+        (DividesByNumPysZero, [math.pi / 4, math.pi / 2, math.pi / 2], "write `np.divide`"),
+    ],
+)
+def test_what_only_python_can_do_goes_on_there_with_the_line(notes, plugin, sizes, words):
+    notes.expect_python = True
+    assert list(habitus.run(scenario(plugin, steps=3, record=["size"])).events["size"][:3]) == sizes
+    (note,) = notes.about("in Python")
+    assert words in note
+
+
+class Sloppy(Coin):
+    """Its numbers change between whole, float and None."""
+
+    def setup(self, space):
+        self.lessons, self.last = 0.0, 0
+
+    def learn(self, step):
+        self.last = None if self.last == 0 else 0
+        self.latency = 1
+
+
+def test_a_phase_can_set_a_parameter_that_a_hook_made_whole():
+    phases = {"first": {"steps": 2}, "second": {"steps": 1, "set": {"latency": 0.5}}}
+    assert list(both_ways(scenario(Sloppy, phases=phases)).events["latency"][:3]) == [0, 1, 0.5]

@@ -87,11 +87,6 @@ class SharesMemory(Coin):
         self.latency = self.table[0] / 100
 
 
-class Overflows(Coin):
-    def learn(self, step):
-        self.lessons = (self.lessons + 2**62) * 4 % 1_000_003
-
-
 class BadExecutor(habitus.Executor):
     latency: float = habitus.parameter(0.1)
 
@@ -142,7 +137,6 @@ class Homing(Coin):
         (ForgetsAvailability, "all zero"),
         (ReadsTheClock, "two runs with one seed differ"),
         (SharesMemory, "subjects affect each other"),
-        (Overflows, "Python and compiled runs differ in `lessons`"),
     ],
 )
 def test_faults_are_caught(plugin, words):

@@ -87,6 +87,10 @@ class Weightless(habitus.Measure):
 SIGNAL = {"measures": {"m": {"use": "signal", "path": "cells[1]"}}}
 
 
+def test_an_infinite_bonus_in_memory_is_no_divergence():
+    assert len(in_python(scenario(Diverges(sign=1))).events) == 3 * 30
+
+
 @pytest.mark.parametrize(
     ("tree", "keys", "words"),
     [
@@ -94,7 +98,6 @@ SIGNAL = {"measures": {"m": {"use": "signal", "path": "cells[1]"}}}
         (Diverges(lasts=False, sign=1), {"record": ["cells[1]"]}, "step 2: .* infinite"),
         (Diverges(lasts=False, sign=-1), SIGNAL, "the sum of the measure 'm' is infinite"),
         (Diverges(), {}, "the model has diverged: `cells` has become NaN"),
-        (Diverges(sign=1), {}, "`cells` has become infinite"),
         (Coin(), {"measures": {"m": Forgets}}, "the measure 'm' has diverged: `level`"),
         (Coin(), {"measures": {"m": Weightless}}, "the sum of the measure 'm' is NaN"),
     ],

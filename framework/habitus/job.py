@@ -56,7 +56,8 @@ class Job:
         tasks = [task for each in cohorts if each.points for task in each.points.tasks.values()]
         swept = [array for task in tasks for array in (*task.numbers, task.graph)]
         variants = [cohort.scenario for cohort in cohorts]
-        self.record = record.describe(scenario, variants, swept, works[0].logged)
+        starts = [work.identity() for work in works]
+        self.record = record.describe(scenario, variants, [swept, starts], works[0].logged)
         self._logged_steps = sum(work.logged * work.typical_steps for work in works)
         self._part_bytes = sum(work.plan.subject_bytes * work.cohort.rows / 2 for work in works)
         kept = sum(64 * len(work.plan.stretches) * work.cohort.rows for work in works)

@@ -2,6 +2,7 @@
 
 import math
 import threading
+import uuid
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 
 from habitus.batch.crew import Shop
 from habitus.batch.harvest import Harvest
+from habitus.compiling import fingerprint, reads_outside
+from habitus.contract import trees
 from habitus.contract.plugin import by_path
 from habitus.engine.cohort import Cohort, signals_of
 from habitus.engine.group import Group
@@ -74,6 +77,17 @@ class Work:
         """Get the machine code ready, so that no block has to wait for it."""
         cohort = self.cohort
         Population(cohort, [0], [Tally(self.plan, None)] if self.plan.stretches else [], False)
+
+    def identity(self) -> str:
+        """Return a hash of all that the plugins start with, whatever `setup` took it from."""
+        cohort = self.cohort
+        starts = [cohort.start(0), self.plan.measures()]
+        if reads_outside(starts, trees.STEP_HOOKS):
+            return uuid.uuid4().hex
+        others = (
+            () if cohort.is_alike or not reads_outside(starts, ["setup"]) else range(cohort.rows)
+        )
+        return fingerprint([starts, [fingerprint(cohort.start(row)) for row in others]])
 
     def harvests(self, rows: range, stop: threading.Event) -> list[Harvest]:
         """Run a block. In a sweep, find any point that fails, and lose no other."""

@@ -7,10 +7,11 @@ import copyreg
 import dis
 import hashlib
 import inspect
+import itertools
 import re
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, NoneType
 from typing import Any
@@ -193,14 +194,27 @@ def fingerprint(thing: object) -> str:
     return _Walk(thing).hash.hexdigest()
 
 
-def reads_outside(methods: list[object]) -> bool:
-    """Tell whether these methods, or their helpers, seem to read a file or import a module."""
-    for code in (c for f in _Walk(methods).functions for c in nested_code(f.__code__)):
-        imported = (i.argval for i in dis.get_instructions(code) if i.opname == "IMPORT_NAME")
-        if any(map(_READS.fullmatch, code.co_names)) or any(
-            name.partition(".")[0] not in (*LIBRARIES, *_OWN) for name in imported
-        ):
+def _reads_outside(code: CodeType) -> bool:
+    for before, each in itertools.pairwise(dis.get_instructions(code)):
+        is_name = each.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD")
+        if is_name and before.argval != "self" and _READS.fullmatch(each.argval):
             return True
+        if each.opname == "IMPORT_NAME" and each.argval.split(".")[0] not in (*LIBRARIES, *_OWN):
+            return True
+    return False
+
+
+def reads_outside(thing: object, methods: Iterable[str]) -> bool:
+    """Tell whether an object's methods, or what they call, seem to read a file or import one."""
+    names, unreached = set(methods), _Walk(thing).functions
+    while reached := [function for function in unreached if function.__name__ in names]:
+        unreached = [function for function in unreached if function not in reached]
+        for function in reached:
+            codes = list(nested_code(function.__code__))
+            if any(map(_reads_outside, codes)):
+                return True
+            names.update(name for code in codes for name in code.co_names)
+            names.update(getattr(each, "__name__", "") for each in _outer_names(function).values())
     return False
 
 

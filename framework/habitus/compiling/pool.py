@@ -93,6 +93,26 @@ class Pool(Repeated, Generic[T]):
             column = column[str(key)] if column.dtype.names else column[:, int(key)]
         return column
 
+    def columns(self, *path: str | int) -> Iterator[tuple[KeyPath, np.ndarray]]:
+        """Yield each number and array below a path, for all of the records. None reads as 0."""
+        records = self.get(*path)
+        for name in records.dtype.names or ():
+            key, column = int(name) if name.isdecimal() else name, records[name]
+            if column.dtype.names is not None:
+                yield from (((key, *rest), each) for rest, each in self.columns(*path, key))
+            elif tag_of(name) in (records.dtype.names or ()):
+                yield (key,), np.where(records[tag_of(name)] == TAGS.index(type(None)), 0, column)
+            else:
+                yield (key,), column
+
+    def copy_to(self, other: "Pool[T]", count: int) -> None:
+        """Give the first objects of another pool the values of these records, which are flat."""
+        assert self.layout is not None
+        for name in self.layout.dtype.names or ():
+            column = self.get(name, rows=slice(count))
+            for member, value in zip(other.members, column.tolist(), strict=False):
+                assign(member, (name,), value)
+
     def value(self, position: int, path: KeyPath) -> Any:
         """Return one attribute of one member."""
         if self.records is None:
@@ -187,89 +207,3 @@ def _numbers(thing: object, layout: Any, path: str = "") -> Iterator[tuple[str, 
 def _is_near(first: Any, second: Any) -> bool:
     a, b = np.asarray(first, float), np.asarray(second, float)
     return a.shape == b.shape and np.allclose(a, b, rtol=1e-7, atol=1e-9, equal_nan=True)
-
-
-class Packer:
-    """Copies objects into records, and keeps alive whatever the records point to."""
-
-    def __init__(self) -> None:
-        self.addresses: dict[int, int] = {}
-        self.kept: list[object] = []
-
-    def share(self, thing: object, layout: Layout) -> int:
-        """Give an object a record of its own, and return the address."""
-        if id(thing) not in self.addresses:
-            record = np.zeros(1, layout.dtype)
-            self.kept.append(record)
-            self._pack(thing, layout, record)
-        return self.addresses[id(thing)]
-
-    def _fill(self, pool: Pool[Any] | Table, layout: Layout) -> np.ndarray:
-        if isinstance(pool, Table):
-            self.kept.append(records := pool.records(layout))
-            return records
-        if pool.records is None:
-            pool.records, pool.layout = np.zeros(pool.size, layout.dtype), layout
-            self._pack(pool.sample(), layout, pool.records[:1])
-            if pool.alike:  # as bytes, because NumPy copies nested records field by field
-                raw = pool.records.view(np.uint8).reshape(pool.size, -1)
-                raw[1:] = raw[0]
-            else:
-                for row in range(1, pool.size):
-                    self._pack(pool.make(row), layout, pool.records[row : row + 1])
-        elif pool.records.dtype != layout.dtype:
-            raise kinds.NotCompilableError(
-                f"it changes a {layout.cls.__name__}, which is not its own"
-            )
-        return pool.records
-
-    def _fits(self, values: dict[str, Any], name: str, layout: Layout) -> bool:
-        """Tell whether an attribute is of the kind that the code was translated for."""
-        if name not in values or name not in layout.fields:
-            return False
-        value = values[name]
-        match layout.fields[name]:
-            case kinds.Number(cls, dtype) if dtype.kind == "i":
-                limit = 2**53 if name in layout.tagged else 2**63
-                return type(value) in (cls, dtype.type) and -limit <= value < limit
-            case kinds.Number(cls):
-                return type(value) is cls or (cls, type(value)) == (float, np.float64)
-            case kinds.Array(dtype, shape, is_packed=is_packed):
-                form = type(value) is np.ndarray and (value.dtype, value.shape)
-                return form == (dtype, shape) and value.flags.c_contiguous == is_packed
-            case kinds.Constant() as constant:
-                return value is constant.value or kinds.Constant(value) == constant
-            case kinds.Nested(inner) | kinds.Members(inner):
-                return type(value) is inner.cls
-            case kinds.Link(inner, shared):
-                return type(value) is inner.cls and (shared or id(value) in self.addresses)
-        return True
-
-    def _pack(self, thing: object, layout: Layout, record: np.ndarray) -> None:
-        self.addresses[id(thing)] = start = address_of(record)
-        self.kept.append(thing)
-        values = attributes(thing) if type(thing) is layout.cls else {}
-        for name in (n for n in layout.fields | values if not self._fits(values, n, layout)):
-            raise kinds.NotCompilableError(
-                f"`setup` gives subjects different kinds of `{layout.cls.__name__}.{name}`; "
-                "declare the parameter that decides it with `sizes=True`"
-            )
-        for name, field in layout.fields.items():
-            value = values[name]
-            match field:
-                case _ if name in layout.tagged:
-                    record[name] = math.nan if value is None else value
-                    record[tag_of(name)] = TAGS.index(type(np.asarray(value).item()))
-                case kinds.Number() | kinds.Array():
-                    record[name] = value
-                case kinds.Buffer(dtype):
-                    assert (value.flags.c_contiguous, value.dtype) == (True, dtype), name
-                    record[name] = (address_of(value), *value.shape)
-                case kinds.Nested(inner) | kinds.Members(inner):
-                    self._pack(value, inner, record[name])
-                case kinds.Link(inner, shared=True):
-                    record[name] = self.share(value, inner)
-                case kinds.Link():
-                    record[name] = self.addresses[id(value)] - start
-                case kinds.Many(inner):
-                    record[name] = (address_of(self._fill(value, inner)), len(value))

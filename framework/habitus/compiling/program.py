@@ -17,7 +17,7 @@ import numpy as np
 import platformdirs
 
 from habitus.compiling.linking import Code, load, specialise
-from habitus.compiling.pool import Packer
+from habitus.compiling.packing import Packer
 from habitus.compiling.survey import Surveyor
 from habitus.errors import notes
 from habitus.limits import in_bulk

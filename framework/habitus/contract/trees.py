@@ -163,6 +163,15 @@ def overrides(plugin: Plugin, hook: str) -> bool:
     return getattr(type(plugin), hook) is not vars(contract)[hook]
 
 
+# The hooks that run during a subject's life. The docstrings of the others say "in Python".
+STEP_HOOKS = {
+    name
+    for kind in (KINDS | {"planner": Planner}).values()
+    for name, hook in hooks(kind).items()
+    if "in python" not in (hook.__doc__ or "").lower()
+}
+
+
 def is_required(hook: Any) -> bool:
     """Tell whether the contract's version of a hook is only a placeholder."""
     return "NotImplementedError" in hook.__code__.co_names

@@ -85,7 +85,9 @@ class Cohort:
             for name, values in group.swept_parameters(task).items()
         }
         tasks, read_by_tasks = self._dynamics(0)
-        self._alike = not (read & self.variation.by_subject or read_by_tasks & {*self._task_values})
+        self.is_alike = not (
+            read & self.variation.by_subject or read_by_tasks & {*self._task_values}
+        )
         everyone = (sample, *tasks, *(measure.plugin for measure in scenario.measures.values()))
         plugins = (plugin for tree in everyone for plugin in walk(tree))
         self._knows = any(getattr(plugin, "knows_transitions", False) for plugin in plugins)
@@ -145,6 +147,12 @@ class Cohort:
             read |= {("dynamics", position, *path) for path in paths}
         return tasks, read
 
+    def start(self, row: int) -> list[Any]:
+        """Return one subject's controller and dynamic tasks, as `setup` leaves them."""
+        points, subjects = self.split(np.array([row]))
+        controller = self._controller(self.variation.table(points, subjects)[0][0])[0]
+        return [controller, *self._dynamics(points[0])[0]]
+
     def split(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the rows' points and subjects. Points share subjects, but for `own_luck`."""
         if self.points is None:
@@ -176,7 +184,7 @@ class Cohort:
             legs[number].yoke = yoke
         room = 4 * max(1, -(-len(self.signals) // 4))  # so that one more signal rarely recompiles
         return Block(
-            subjects=Pool(subject, len(rows), self._alike),
+            subjects=Pool(subject, len(rows), self.is_alike),
             legs=Pool(legs.__getitem__, len(legs), alike=False),
             events=Pool(lambda _: Event(group.true.outcomes, room), capacity),
             journal=journal,

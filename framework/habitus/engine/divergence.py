@@ -1,7 +1,8 @@
-"""Stop a run in which a plugin's numbers have become NaN or infinite.
+"""Stop a run in which a plugin's memory has become NaN, or a signal NaN or infinite.
 
-Minus infinity is let be, since models use it for an action that is ruled out. So is an attribute
-that `setup` started with NaN or infinity in it, since there that means "no value yet".
+Infinity is let be in memory, and minus infinity anywhere, since models use them for an action that
+is untried or ruled out. So is an attribute that `setup` started with NaN or infinity in it, since
+there that means "no value yet".
 """
 
 import math
@@ -45,17 +46,10 @@ def _start(tree: Any, path: KeyPath) -> Any:
         return 0.0
 
 
-def _fields(records: np.ndarray, path: KeyPath = ()) -> Iterator[tuple[KeyPath, np.ndarray]]:
-    if records.dtype.names is None:
-        yield path, records
-    for name in records.dtype.names or ():
-        yield from _fields(records[name], (*path, int(name) if name.isdecimal() else name))
-
-
 def _memories(pool: Pool[Any], place: KeyPath) -> Iterator[tuple[int, KeyPath, np.ndarray]]:
     """Yield the numbers of the tree at a place in each member: a row, a path, and rows from it."""
     if pool.records is not None:
-        yield from ((0, *field) for field in _fields(pool.get(*place)))
+        yield from ((0, *field) for field in pool.columns(*place))
         return
     for row in range(len(pool)):
         tree = follow(pool[row], place)
@@ -66,9 +60,9 @@ def check_memories(population: Population, pool: Pool[Any], place: KeyPath, whos
     """Look through all that one plugin tree keeps, in each of a pool's members."""
     newborn = None
     for row, path, values in _memories(pool, place):
-        if first_fault(values):
+        if first_fault(np.minimum(values, 0)):
             newborn = newborn or follow(pool.sample(), place)
-            if fault := first_fault(values, _start(newborn, path)):
+            if fault := first_fault(np.minimum(values, 0), _start(newborn, path)):
                 raise RunError(
                     f"{who(population, row + fault[0])}: {whose} has diverged: "
                     f"`{dotted(path)}` has become {fault[1]}. {ADVICE}"

@@ -167,10 +167,15 @@ class Subject:
             self.collect(leg.yoke)
 
         event.phase, event.step, event.trial = self.leg, self.steps, self.trials
-        event.time, event.latency, event.habit = self.seconds, float(latency), float(choice.habit)
+        event.time, event.latency, event.habit = (
+            float(self.seconds),
+            float(latency),
+            float(choice.habit),
+        )
         event.state, event.action, event.next_state = self.state, action, edge.target
         self.arrive(leg, node, number)
-        event.reward, event.duration, event.ends_trial = step.reward, step.duration, step.ends_trial
+        event.reward, event.duration = float(step.reward), float(step.duration)
+        event.ends_trial = bool(step.ends_trial)
         for outcome in range(len(step.outcomes)):
             event.outcomes[outcome] = step.outcomes[outcome]
 

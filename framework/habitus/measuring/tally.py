@@ -8,10 +8,11 @@ import numpy as np
 
 from habitus.compiling import CompiledCodeError, Pool
 from habitus.contract.kinds import Measure
+from habitus.contract.messages import Event
 from habitus.engine.assembly import assemble
 from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import check_memories, first_fault, who
-from habitus.engine.population import Population
+from habitus.engine.population import TRIAL_STEPS, Population
 from habitus.engine.subject import SLACK
 from habitus.errors import RunError, users_line
 from habitus.limits import check_memory
@@ -138,18 +139,43 @@ class Tally:
         totals = np.zeros((size, self.plan.bins(stretch), 2))
         return Sums(unit, float(stretch.width), bounds, totals, np.zeros((size, 3)))
 
+    def _counter_of(
+        self, events: Pool[Event], observers: Pool[Observer], sums: list[Sums]
+    ) -> Counter:
+        legs = self.population.block.legs
+        phases = Pool(lambda number: legs.make(number).phase, len(legs), alike=False)
+        totals = Pool(sums.__getitem__, len(sums), alike=False)
+        return Counter(events, phases, observers, totals, self.plan.first)
+
     def _bind(self) -> None:
-        sums = Pool(self.sums.__getitem__, len(self.sums), alike=False)
-        block = self.population.block
-        phases = Pool(lambda number: block.legs.make(number).phase, len(block.legs), alike=False)
-        self._counter = Counter(block.events, phases, self._observers, sums, self.plan.first)
-        is_compiled = self.population.is_compiled
-        self._bound = self.plan.cohort.measuring.bind(self._counter) if is_compiled else None
+        events, loop = self.population.block.events, self.plan.cohort.measuring
+        if self.population.is_compiled and not loop.is_compiled:
+            events = Pool(events.make, len(events))  # `take` fills it from the records
+        self._counter = self._counter_of(events, self._observers, self.sums)
+        is_compiled = events.records is not None
+        self._bound = loop.bind(self._counter, self._trial) if is_compiled else None
+
+    def _trial(self) -> str:
+        """Measure one subject's first steps both ways, and say if the totals differ."""
+        cohort, totals = self.plan.cohort, []
+        for in_python in (False, True):
+            tally = Tally(self.plan, None)
+            subject = Population(cohort, [self.population.rows[0]], [tally], will_run=False)
+            if in_python:
+                subject.to_python()
+            try:
+                subject.advance(steps=TRIAL_STEPS[-2])
+            except RunError:
+                return "raising an error" if in_python else ""
+            totals.append(np.concatenate([sums.totals.ravel() for sums in tally.sums]))
+        return "" if np.allclose(totals[0], totals[1], rtol=1e-7, equal_nan=True) else "a total"
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Add these events to the totals."""
         if self._open and events:
             self._make_room(events)
+        if self._counter.events is not self.population.block.events:
+            self.population.block.events.copy_to(self._counter.events, events)
         try:
             (self._bound.call if self._bound else self._counter.observe)(events)
         except CompiledCodeError as error:

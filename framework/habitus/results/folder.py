@@ -59,8 +59,8 @@ def check_free(folder: Path | None, key: str) -> None:
     if (folder / KEY).is_file() and (written := (folder / KEY).read_text()):
         if written != key:
             raise InputError(
-                f"{folder} holds another run: its scenario, plugins or options differ. "
-                "Give a new folder"
+                f"{folder} holds another run: its scenario, plugins, data or options differ, "
+                "or a plugin uses something that cannot be compared. Give a new folder"
             )
     elif folder.exists() and {file.name for file in folder.iterdir()} - {KEY, LOCK}:
         raise InputError(f"{folder} is not empty; give a new or an empty folder")

@@ -1,6 +1,5 @@
 """What `run.json` says: all that is needed to repeat a run."""
 
-import hashlib
 import importlib.metadata
 import json
 import platform
@@ -8,7 +7,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from habitus.compiling import fingerprint
@@ -35,9 +33,9 @@ def fingerprints(*scenarios: Scenario) -> dict[str, str]:
 
 
 def describe(
-    scenario: Scenario, variants: list[Scenario], swept: list[np.ndarray], logged: int
+    scenario: Scenario, variants: list[Scenario], rest: object, logged: int
 ) -> dict[str, Any]:
-    """Return what is known of a run before it starts. `swept` has swept tasks' numbers."""
+    """Return what is known of a run before it starts. The `rest` shapes it too, and is hashed."""
     record = {
         "format": FORMAT,
         "scenario": scenario.plain(),
@@ -50,10 +48,7 @@ def describe(
     # A graph may come from a file that a plugin or a sweep names, so the graphs count too.
     graphs = [task.spec.model_dump_json() for each in variants for task in each.tasks.values()]
     text = json.dumps(record, default=repr)
-    key = hashlib.sha256("".join([text, *graphs]).encode())
-    for numbers in swept:
-        key.update(numbers.tobytes())
-    return {**json.loads(text), "key": key.hexdigest()}
+    return {**json.loads(text), "key": fingerprint([text, graphs, rest])}
 
 
 def readable(points: pd.DataFrame) -> pd.DataFrame:

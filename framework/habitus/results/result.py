@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from habitus.compiling import reads_outside
+from habitus.contract import trees
 from habitus.documents import typed
 from habitus.errors import InputError
 from habitus.results import overlays, record, regions
@@ -211,14 +213,17 @@ class Result(Tables):
             last = first + scenario.subjects - 1
             raise InputError(f"subjects are numbered from {first} to {last}, not {subject}")
         engine = self.run["engines"][architecture]
-        if not record.fingerprints(scenario).items() <= self.run["plugins"].items():
+        is_changed = not record.fingerprints(scenario).items() <= self.run["plugins"].items()
+        if is_changed or reads_outside(scenario.plugins(), ["setup", *trees.STEP_HOOKS]):
             logged = self.events.query(
                 "architecture == @architecture and group == @group and subject == 0"
             )
             logged = logged[logged["point"] == point] if self.is_sweep else logged
-            if not Life(scenario, architecture, group, 0, engine).matches(logged):
+            first_life = Life(scenario, architecture, group, 0, engine)
+            if (is_changed or len(logged)) and not first_life.matches(logged):
                 raise InputError(
-                    "a plugin has changed since this run, so a replay would not be exact"
+                    "a plugin has changed since this run, or a file that it reads, so a replay "
+                    "would not be exact"
                 )
         return Life(scenario, architecture, group, subject, engine)
 

@@ -5,11 +5,11 @@ numbers, `arrays` and `indexing` those on arrays, and `intrinsics` and `library`
 """
 
 from habitus.compiling.layout import Layout, NotCompilableError
-from habitus.compiling.linking import ENTRY, Code
-from habitus.compiling.translator.calls import result_type, translate
+from habitus.compiling.linking import Code
+from habitus.compiling.translator.calls import translate
 from habitus.compiling.translator.entry import RESERVED, entry_point
 from habitus.compiling.translator.kinds import Instance, Refusal, Union, scalar
-from habitus.compiling.translator.module import ARENA_BYTES, Function, Module
+from habitus.compiling.translator.module import ARENA_BYTES, Module
 
 
 def build(layout: Layout, method: str, is_careful: bool) -> Code:
