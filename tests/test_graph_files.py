@@ -236,3 +236,14 @@ def test_a_files_name_keeps_its_spelling(tmp_path):
     text = f"tasks: {{t: {{file: {APART}.npz}}}}\narchitectures: {{it: flat}}\n"
     (tmp_path / "s.yaml").write_text(text + "phases: {only: {steps: 1}}", "utf-8")
     assert rows(habitus.Scenario(tmp_path / "s.yaml").tasks["t"]) == [(WHOLE, "on", WHOLE, 1)]
+
+
+@pytest.mark.parametrize("cost", ["-1", "\u22121", "\u2013 1", "-1e0"])
+def test_a_cost_in_a_label_may_have_any_minus(tmp_path, cost):
+    text = f'digraph {{ a -> b [label="on / +2"]; b -> a [label="back/{cost}"] }}'
+    assert habitus.solve(read(tmp_path, "cost.dot", text)).reward_rate == pytest.approx(0.5)
+
+
+def test_a_reward_in_only_some_labels_is_refused(tmp_path):
+    with pytest.raises(InputError, match="other labels have no slash"):
+        read(tmp_path, "some.dot", 'digraph { a -> b [label="on/2"]; b -> a [label="back"] }')

@@ -193,6 +193,14 @@ class PartlyInReset(InEachPhase):
         self.extra = math.sqrt(self.pause)
 
 
+class OnFirstUse(Waits):
+    def decide(self, choice):
+        if not hasattr(self, "is_derived"):
+            self.derive()
+            self.is_derived = True
+        super().decide(choice)
+
+
 class Limited(InEachPhase):
     def validate(self):
         if self.pause > 2:
@@ -208,6 +216,7 @@ class Limited(InEachPhase):
         (InSomeSetups(luck={"distribution": "uniform", "low": 0, "high": 1}), "`setup` reads"),
         (InValidate(), "`validate` reads 'pause'"),
         (InFirstPhase(), "`enter_phase` reads 'pause'"),
+        (OnFirstUse(), "`decide` reads 'pause'"),
         (Limited(), "the phase 'second': too patient"),
     ],
 )

@@ -4,6 +4,7 @@ import collections
 import functools
 import math
 import re
+import sys
 import threading
 import types
 from decimal import Decimal
@@ -60,6 +61,23 @@ def test_subjects_with_different_objects_share_no_layout(notes, way, values, blo
     assert len(notes.about("in Python")) == 1
 
 
+class Secretive:
+    def __init__(self, n):
+        self.n = n
+
+    def __getstate__(self):
+        return {}
+
+
+def test_a_users_module_counts_though_python_has_one_of_its_name(monkeypatch, tmp_path):
+    module = types.ModuleType("trace")
+    module.__file__, module.BIAS = str(tmp_path / "trace.py"), 1
+    monkeypatch.setitem(sys.modules, "trace", module)
+    before = fingerprint(function := define("def f():\n    return trace.BIAS", trace=module)["f"])
+    module.BIAS = 2
+    assert fingerprint(function) != before
+
+
 Pair = collections.namedtuple("Pair", "a b")
 
 
@@ -73,6 +91,7 @@ Pair = collections.namedtuple("Pair", "a b")
         lambda n: collections.deque([n]),
         lambda n: Pair(1, n),
         lambda n: Decimal(n),
+        lambda n: Secretive(n),
         lambda n: functools.partial(pow, n),
         lambda n: functools.cache(lambda: n),
         lambda n: np.array([n], object),

@@ -88,6 +88,12 @@ self.flag = np.any(self.q > 2) or np.all(self.mask) or np.allclose(self.q, self.
 self.k = np.count_nonzero(self.m) + np.flatnonzero(self.mask)[-1] + np.nonzero(self.m)[1][3]
 self.k = np.where(self.mask)[0][1] + np.ndim(self.m) + self.m.size + np.sum(self.mask)
 self.rough_row = np.matmul(self.m, self.q) + self.q @ self.m + np.dot(self.m, self.m)[0]
+self.q = np.diag(self.m) + np.diag(self.p)[0] + np.trace(self.m[:, 1:]) + np.diag(self.m.T)
+self.rough_row = (self.long[:18].reshape(3, 2, 3) @ self.q).max(axis=1)
+self.x = max(-float("inf"), np.finfo(float).eps) + np.iinfo(int).min + round(turn)
+self.m = 0.9 * self.m + 0.1 * self.m.T; self.q = self.q.clip(min=0); self.x = self.q[0].item()
+self.m[:2] = np.stack([self.q, np.linspace(0.1, turn, 3)])
+self.rough_row = np.linalg.norm(self.m, axis=1)
 self.rough = np.linalg.norm(self.m) + self.q.dot(self.p) + math.log(8, 2)
 self.m += np.outer(self.q, self.p) + np.eye(3) + np.transpose(self.m) + np.reshape(self.q, (3, 1))
 self.q[:] = np.cumsum(self.q) + np.roll(self.q, 1) + np.clip(self.q, 0, None)
@@ -145,6 +151,8 @@ def test_every_function_that_compiles_is_tried_above():
         "a, b = self.q",
         "self.last = 1 if turn else None\nself.x = self.last + 1",
         "assert turn > 0",
+        "self.x = max(self.last, 1.0)",
+        "self.x = max(self.x, self.y, default=0)",
     ],
 )
 def test_compiled_code_stops_where_python_raises(line):
@@ -184,6 +192,10 @@ def test_compiled_code_stops_where_only_python_can_go_on(line):
         ("TABLE[0] += 1", "make each its own copy in `setup`"),
         ("self.x = np.median(self.q)", "write it with loops"),
         ("both = zip(self.q, self.p)", "give it no name"),
+        ("self.q = np.zeros(2, 2)", "as a data type"),
+        ("self.flag = self is np.random", "`is` compiles for None"),
+        ("self.m = self.m.T * 1.0; self.m.ravel()[0] = 1", "write `.flatten()`"),
+        (f"self.x = np.sum([{'max(0, self.y), ' * 12}])", "write 0.0, not 0"),
         ("self.new = 1", "create it in `setup`"),
     ],
 )
@@ -243,3 +255,10 @@ def test_the_way_out_that_windows_takes(monkeypatch, tmp_path):
     monkeypatch.setenv("HABITUS_CACHE", str(tmp_path))
     cls = subject("self.on_windows = 0.0", "self.on_windows = 1 / turn")
     assert list(outcomes(cls, [1, 0, 2], restarts=True)) == ["same", "both fail", "same"]
+
+
+def test_a_function_that_holds_a_subjects_array_is_not_a_constant():
+    memory = "self.q = np.zeros(2); self.x = 0.0; self.f = lambda a, q=self.q: q[a]"
+    assert "`Subject.f` is a function" in refusal(
+        subject(memory, "self.q += 1; self.x = self.f(0)")
+    )

@@ -46,7 +46,7 @@ def summarise(result: "Result") -> None:
         f"{scenario['name']}: {scenario['subjects']:,} subjects in each group, "
         f"{run['steps']:,} steps in {run['simulation_seconds']:.2f} s"
     )
-    if result.is_sweep:
+    if result.is_sweep and len(result.claims):
         say(f"The share of the {len(result.points):,} points where each claim holds:")
     for says, rows in (result.shares if result.is_sweep else result.claims).groupby(
         "claim", sort=False

@@ -8,6 +8,7 @@ import dis
 import hashlib
 import inspect
 import itertools
+import os
 import re
 import sys
 import uuid
@@ -19,10 +20,11 @@ from typing import Any
 import numpy as np
 
 # Their code is known by name and version alone.
-LIBRARIES = sys.stdlib_module_names - {"__main__"} | {
+LIBRARIES = sys.stdlib_module_names | {
     *("numpy", "numba", "llvmlite", "scipy", "pandas", "networkx", "matplotlib"),
     *("mesa", "pydantic", "torch", "jax", "tensorflow", "sklearn", "gymnasium"),
 }
+_PYTHONS = os.path.dirname(inspect.__file__)  # noqa: PTH120
 _OWN = ("habitus", "habitus_plugins")
 _DESCRIBERS = ("builtins", "collections", "habitus.")  # of slots, named tuples and parameters
 _UNUSED = re.compile("__|_abc_impl$")
@@ -41,7 +43,11 @@ def module_name(thing: object) -> str:
 
 def from_library(thing: object) -> bool:
     """Tell whether this belongs to Python or a known library, not to a plugin's author."""
-    return module_name(thing).partition(".")[0] in LIBRARIES
+    name = module_name(thing).partition(".")[0]
+    if name in sys.stdlib_module_names:  # a user's own `trace.py` comes before Python's
+        file = getattr(sys.modules.get(name), "__file__", None) or _PYTHONS
+        return file.startswith((_PYTHONS, sys.base_prefix, sys.base_exec_prefix))
+    return name in LIBRARIES
 
 
 def nested_code(code: CodeType) -> Iterator[CodeType]:
@@ -169,7 +175,8 @@ class _Walk:
         elif inspect.isdatadescriptor(thing) and module_name(type(thing)).startswith(_DESCRIBERS):
             self.visit(type(thing))
         else:
-            self.visit_all(type(thing), *_state(thing))
+            own = None if from_library(thing) else getattr(thing, "__dict__", None)
+            self.visit_all(type(thing), own, *_state(thing))
 
 
 def _state(thing: Any) -> list[object]:

@@ -74,7 +74,8 @@ class Packer:
                 is_own = (
                     inner.fixed or type(value) in (list, tuple) or id(value) not in self.addresses
                 )
-                return type(value) is inner.cls and bool(is_own)
+                is_alike = type(value) is inner.cls and len(attributes(value)) == len(inner.fields)
+                return is_alike and bool(is_own)
             case kinds.Link(inner, shared):
                 return type(value) is inner.cls and (shared or id(value) in self.addresses)
         return True

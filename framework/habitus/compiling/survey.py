@@ -39,7 +39,9 @@ def _is_constant(value: object) -> bool:
     if isinstance(value, BuiltinFunctionType):
         return isinstance(value.__self__, ModuleType)
     if isinstance(value, FunctionType):
-        return value.__closure__ is None  # a closure may see a subject's own memory
+        held = (*(value.__defaults__ or ()), *(value.__kwdefaults__ or {}).values())
+        # Through a closure, a default or an attribute it might see a subject's own memory.
+        return not value.__closure__ and _is_constant((*held, *vars(value).values()))
     return isinstance(value, NoneType | str | slice | range | np.ufunc | enum.Enum)
 
 

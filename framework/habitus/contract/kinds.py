@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
+from habitus.contract.declarations import parameter
 from habitus.contract.messages import Choice, Event, Move, Pair, Step
 from habitus.contract.plugin import Plugin
 
@@ -107,11 +108,12 @@ class Arbiter(Plugin):
 class Executor(Plugin):
     """Runs a macro that has been launched.
 
-    Its `latency` is the time that each later action of a macro takes.
+    Every executor has the parameter `latency`. What a macro saves is measured against it.
     """
 
     kind: ClassVar[str] = "executor"
-    latency: float
+
+    latency: float = parameter(0.1, low=0.0, about="Seconds for each later action of a macro.")
 
     def execute(self, choice: Choice, action: int) -> bool:
         """Weigh the macro's next action and return True, or return False to abandon the macro."""

@@ -16,7 +16,7 @@ import numpy as np
 from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.journal import Journal
-from habitus.contract.messages import Phase
+from habitus.contract.messages import Choice, Phase
 from habitus.contract.plugin import Plugin, by_path, walk
 from habitus.contract.stream import Stream, keyed_words
 from habitus.engine.assembly import give, noting_reads, numbers_in
@@ -24,14 +24,15 @@ from habitus.engine.variation import Variation
 from habitus.errors import InputError, KeyPath, dotted
 
 Values = Mapping[KeyPath, Any]
+DECISIONS = 200  # a parameter that none of this many reads is taken to be read no more
 
 
 def too_late(hook: str, path: KeyPath) -> InputError:
     """Say that a hook has used a parameter before it changes."""
     return InputError(
         f"`{hook}` reads '{dotted(path)}', and what it makes of it would not follow a change by a "
-        "phase or a stage. Read it where it is used; for a phase's `set`, reading it in every "
-        "`enter_phase` will do too. A starting value cannot change: give it in the architecture"
+        "phase or a stage. Instead of there, read it each time that it is used or, for a phase's "
+        "`set`, in every `enter_phase`. A starting value cannot change: give it in the architecture"
     )
 
 
@@ -39,7 +40,7 @@ def too_late(hook: str, path: KeyPath) -> InputError:
 class _Life:
     """A subject that passes through the phases and takes no step."""
 
-    tree: Plugin
+    tree: Any
     stream: Stream
 
     def call(self, values: Values, hook: str, *arguments: object) -> set[KeyPath]:
@@ -49,6 +50,12 @@ class _Life:
         with noting_reads(self.tree) as read, contextlib.suppress(Exception):
             for plugin in walk(self.tree):
                 getattr(plugin, hook)(*arguments)
+        return read
+
+    def decide(self, choice: Choice) -> set[KeyPath]:
+        """Weigh a choice, and return the parameters that that read."""
+        with noting_reads(self.tree) as read, contextlib.suppress(Exception):
+            self.tree.decide(copy.deepcopy(choice))
         return read
 
     def remembers_the_same_as(self, other: "_Life") -> bool:
@@ -65,12 +72,14 @@ class Rehearsal:
 
     Attributes:
         build: Sets up a tree, from one subject's own values in `Variation.table`.
+        choice: The first decision of the first phase.
     """
 
     variation: Variation
     labels: Sequence[str]
     phases: Sequence[Phase]
     build: Callable[[np.ndarray], tuple[Plugin, Any]]
+    choice: Choice
 
     def check(self, blueprint: Plugin, points: np.ndarray, subjects: np.ndarray) -> None:
         """Try `validate` and `enter_phase` on the first subject, and `reset` on all that differ."""
@@ -86,6 +95,7 @@ class Rehearsal:
             return life
 
         self._validate(blueprint, values[0])
+        self._first_use(newborn(0), values[0])
         at_birth: set[KeyPath] = set()
         for row in range(len(subjects)):
             life = newborn(row)
@@ -109,6 +119,18 @@ class Rehearsal:
                     except InputError as error:
                         cause = f"with the values of the phase '{label}': {error.cause}"
                         raise InputError(cause, (*path, *error.path)) from error.__cause__
+
+    def _first_use(self, life: _Life, values: np.ndarray) -> None:
+        """Refuse a parameter that `decide` reads once, and from then on takes from memory."""
+        first = self.variation.starting(values[0])
+        life.call(first, "reset")
+        life.call(first, "enter_phase", self.phases[0])
+        once = life.decide(self.choice) & self.variation.later
+        once -= life.call(first, "enter_phase", self.phases[-1]) if once else once
+        for _ in range(DECISIONS):
+            once -= life.decide(self.choice) if once else once
+        for path in sorted(once, key=str):
+            raise too_late("decide", path)
 
     def _follow(
         self, life: _Life, at_birth: set[KeyPath], values: np.ndarray, twin: Callable[[], _Life]

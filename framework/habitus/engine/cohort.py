@@ -10,7 +10,7 @@ from habitus.contract import trees
 from habitus.contract.declarations import parameters
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller
-from habitus.contract.messages import Event, Phase
+from habitus.contract.messages import Choice, Event, Phase
 from habitus.contract.plugin import walk
 from habitus.engine.assembly import assemble, find_signal
 from habitus.engine.block import Block
@@ -124,7 +124,10 @@ class Cohort:
         """Refuse a `set`, or a value for each stage, that would not take effect."""
         points, subjects = self.split(np.arange(min(self.rows, REHEARSED)))
         phases = [self.phase(number) for number in range(len(self.group.phases))]
-        rehearsal = Rehearsal(self.variation, self.group.labels, phases, self._controller)
+        leg, choice = self.group.leg(0, False, points), Choice(self.group.seen)
+        node = leg.nodes[leg.start]
+        choice.state, choice.available[:], choice.cues[:] = node.seen, node.available, node.cues
+        rehearsal = Rehearsal(self.variation, self.group.labels, phases, self._controller, choice)
         with self.scenario.at("architectures", self.architecture):
             rehearsal.check(self.blueprint, points, subjects)
 

@@ -136,7 +136,7 @@ def _failures(counts: pd.DataFrame, chances: list[Chance]) -> pd.DataFrame:
     return failed.sort_values(["p_value", "tries"], ascending=[True, False])
 
 
-def _likely_cause(chance: Chance, count: Any, scenario: Scenario) -> str:
+def _likely_cause(chance: Chance, count: Any, scenario: Scenario, is_few: bool) -> str:
     def could_be(p: float) -> bool:
         return bool(abs(count.share - p) < 0.04 or binomial_p(count.hits, count.tries, p) > 0.01)
 
@@ -146,7 +146,8 @@ def _likely_cause(chance: Chance, count: Any, scenario: Scenario) -> str:
     option = f" (--set tasks.{chance.task}.{keys[0]}=...)" if len(keys) == 1 else ""
     restate = f"the study had other chances, give those in the task{option}"
     if chance.p > even and could_be(swapped):
-        cause = "The codes of the actions or of the states are probably swapped; --map recodes them"
+        cause = "The codes of the actions or of the states are probably swapped; "
+        cause += "recode those subjects in the file" if is_few else "--map recodes them"
     elif chance.p > even and (could_be(even) or count.share < even):
         cause = (
             "Probably a column holds the side of the screen or the key, rather than the option "
@@ -184,7 +185,7 @@ def _contradiction(
     if names and len(sessions) > 1 and len(names) > is_theirs:
         listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
         fact += f" ({len(names)} of {len(sessions)} subjects contradict it alone: {listed})"
-    return fact, _likely_cause(chance, count, scenario)
+    return fact, _likely_cause(chance, count, scenario, is_theirs and len(sessions) > 1)
 
 
 def check_chances(sessions: list[Session], scenario: Scenario, origin: str) -> None:

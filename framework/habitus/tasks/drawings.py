@@ -23,7 +23,12 @@ _WITH_CHANCE = re.compile(
     rf"(?P<rest>(?s:.+?))[\s,;]*(?:[:\n(\[]\s*(?:p\s*=)?|[\s,;]p\s*=)\s*(?P<p>{_NUMBER})\s*[)\]]?"
 )
 _FRACTION = re.compile(r"(?<![\d.])(?:0?\.\d+|0,\d+|\d+(?:\.\d+)?\s*%|\d+/[1-9]\d*)")
-_SETTING = re.compile(r"\b(?:p|prob\w*|r|rewards?|cost)\s*=\s*[-+]?\.?\d|\s\+\d", re.IGNORECASE)
+_SETTING = re.compile(
+    r"\b(?:p|prob\w*|r|rewards?|cost)\s*=\s*[-+]?\.?\d|[^\s/]\s+\+\d", re.IGNORECASE
+)
+_SIGNED = re.compile(
+    r"(?P<sign>[-+\u2010-\u2015\u2212]?)\s*(?P<size>\.?\d[\d.,/%]*([eE][-+]?\d+)?)"
+)
 _SILENT = (*NOTHING, "nothing", "epsilon", "ε")
 _POINTING = {"none": "is undirected", "both": "points both ways", "back": "is drawn backwards"}
 _ADVICE = "Write labels as `go` or `go:0.8`, or give the attributes `action`, `p` and `reward`"
@@ -134,10 +139,18 @@ def _read_labels(drawing: Drawing, is_automaton: bool) -> None:
             action = re.sub(r"(?<=\S) *\n *(?=[^\W\d])", " ", action)
         if _SETTING.search(action) or "\n" in action or (is_automaton and "," in action):
             raise InputError(f"{where}: the label {edge['label']!r} is not one action. {_ADVICE}")
+        name, slash, output = _FRACTION.sub("0", action).partition("/")
+        if slash and name and not has_outputs and _SIGNED.fullmatch(output.strip()):
+            cause = (
+                "may give a reward, but other labels have no slash; give those one, as in `go/0`"
+            )
+            raise InputError(f"{where}: the label {edge['label']!r} {cause}, or write `action=`")
         if has_outputs and "/" in action:
             action, output = (part.strip() for part in action.split("/", 1))
-            if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)", output):
-                _put(edge, REWARD, float(output), where)
+            if signed := _SIGNED.fullmatch(output):
+                if math.isnan(size := _number(signed["size"])) or "," in output:
+                    raise InputError(f"{where}: {output!r} is not a clear number. {_ADVICE}")
+                _put(edge, REWARD, size if signed["sign"] in "+" else -size, where)
             elif output not in _SILENT:
                 _put(edge, "outcome", output, where)
         edge["action"] = action

@@ -9,7 +9,6 @@ class OpenLoop(Executor):
 
     source = DEZFOULI_2012
 
-    latency: float = parameter(0.1, low=0.0, about="Seconds for each later action of a macro.")
     lapse: float = parameter(
         0.0, low=0.0, high=1.0, about="The chance of a random action instead. Fits need some."
     )

@@ -16,7 +16,13 @@ from habitus.compiling.fingerprint import from_library, module_name
 from habitus.compiling.hints import is_rare
 from habitus.compiling.translator import arrays, library, machine, reductions  # noqa: F401
 from habitus.compiling.translator.code import TOP, Unreachable
-from habitus.compiling.translator.frames import Closure, Frame, StartAgain, holds_new_arrays
+from habitus.compiling.translator.frames import (
+    Closure,
+    Frame,
+    StartAgain,
+    has_closure,
+    holds_new_arrays,
+)
 from habitus.compiling.translator.intrinsics import HANDLERS
 from habitus.compiling.translator.iteration import Body, Generator, is_used_up
 from habitus.compiling.translator.kinds import (
@@ -32,7 +38,6 @@ from habitus.compiling.translator.kinds import (
     loosened,
     origins,
     scalar,
-    within,
     words,
 )
 from habitus.compiling.translator.module import Function, Module
@@ -53,10 +58,6 @@ def _relabelled(kind: Kind, label: Callable[[Any], set[Hashable]]) -> Kind:
         return kind
     each = (label(origin) if arrays.is_new(origin) else {origin} for origin in kind.origins)
     return replace(kind, origins=frozenset().union(*each))
-
-
-def _has_closure(value: Value) -> bool:
-    return any(isinstance(getattr(kind, "value", None), Closure) for kind in within(value.kind))
 
 
 def result_type(returns: Kind | None) -> str:
@@ -94,7 +95,7 @@ class Translator(Statements):
             raise Refusal(_not_compiled(name, thing))
         scope, given = scope_of(thing), self._bind(_signature(thing), name, arguments, keywords)
         is_ours = thing.__module__.startswith(__package__) and not is_rare(thing)
-        if is_ours or scope.is_generator or any(map(_has_closure, given.values())):
+        if is_ours or scope.is_generator or any(map(has_closure, given.values())):
             return self._inline(scope, thing, given)
         return self._call_function(thing, given)
 
@@ -134,7 +135,7 @@ class Translator(Statements):
             return NONE
 
         result = self.joined(body)
-        if _has_closure(result) or (frame.is_authors and is_used_up(result)):
+        if has_closure(result) or (frame.is_authors and is_used_up(result)):
             raise Refusal("a function or an iterator cannot be returned; use `yield`")
         return result
 

@@ -1,14 +1,18 @@
 """Translate expressions."""
 
 import ast
+import enum
 import operator
 from collections.abc import Callable, Sequence
 from functools import partial, reduce
+from types import EllipsisType, FunctionType, NoneType
 from typing import Any
+
+import numpy as np
 
 from habitus.compiling.translator import arrays, intrinsics, iteration, library, routines
 from habitus.compiling.translator.code import Name
-from habitus.compiling.translator.frames import Closure, Frame, Frames, outer_name
+from habitus.compiling.translator.frames import Closure, Frame, Frames, has_closure, outer_name
 from habitus.compiling.translator.iteration import Body, Generator
 from habitus.compiling.translator.kinds import (
     NONE,
@@ -23,6 +27,7 @@ from habitus.compiling.translator.kinds import (
     known,
     members,
     scalar,
+    within,
 )
 from habitus.compiling.translator.source import scope_of_node
 
@@ -50,6 +55,8 @@ OPERATORS: dict[type, Any] = {
     ast.NotEq: operator.ne,
     ast.MatMult: operator.matmul,
 }
+_UNIQUE = (NoneType, EllipsisType, enum.Enum, type, FunctionType, np.ufunc)
+MOST_MIXED = 3
 
 
 class Expressions(Frames):
@@ -113,6 +120,8 @@ class Expressions(Frames):
         """Do what `each` does, for the unions inside tuples and slices too."""
         for position, value in enumerate(values):
             if value.is_a(tuple, list, slice) and position > 0 and _has_union(value):
+                if sum(isinstance(kind, Union) for kind in within(value.kind)) > MOST_MIXED:
+                    raise Refusal("too many items may be whole numbers or floats; write 0.0, not 0")
                 count, cls = len(value.items), value.kind.cls
 
                 def regrouped(
@@ -220,9 +229,9 @@ class Expressions(Frames):
             return found if isinstance(relation, ast.In) else self.negation(found)
         if not isinstance(relation, ast.Is | ast.IsNot):
             return self.operate(OPERATORS[type(relation)], left, right)
-        singles = [v for v in (left, right) if isinstance(v.kind, Known)]
-        if not any(not isinstance(v.kind.value, int | float | str) for v in singles):
-            raise Refusal("`is` compiles for None; write `==`")
+        singles = [each.kind.value for each in (left, right) if isinstance(each.kind, Known)]
+        if not any(isinstance(each, _UNIQUE) for each in singles):
+            raise Refusal("`is` compiles for None and for members of an enum; compare numbers")
         return known((left.kind == right.kind) == isinstance(relation, ast.Is))
 
     def test(self, node: ast.expr, otherwise: object, wanted: bool = True) -> None:
@@ -301,7 +310,9 @@ class Expressions(Frames):
                     if number + 1 < len(node.generators):
                         clause(number + 1, self.evaluate(node.generators[number + 1].iter), body)
                     else:
-                        body(self.evaluate(node.elt))
+                        if has_closure(item := self.evaluate(node.elt)):
+                            raise Refusal("a comprehension cannot make functions")
+                        body(item)
 
             self.iterate(source, turn, node.generators[number])
 

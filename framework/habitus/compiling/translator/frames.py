@@ -19,6 +19,7 @@ from habitus.compiling.translator.kinds import (
     Value,
     members,
     origins,
+    within,
 )
 from habitus.compiling.translator.source import Scope
 
@@ -126,12 +127,19 @@ class Frames(Code):
             return arrays.constant(self, outer_name(self.frame.function, node.id))
         value = self.variables.get(frame.name(node.id))
         if value is None:
+            if (frame.scope, node.id) in self.module.maybe_unbound:
+                raise Refusal(f"`{node.id}` belongs to a function that has ended")
             self.module.maybe_unbound.add((frame.scope, node.id))
             raise StartAgain
         if UNBOUND.kind not in members(value.kind):
             return value
         why = f"`{node.id}` has no value"
         return self.each(lambda member: self.fail(why) if member == UNBOUND else member, value)
+
+
+def has_closure(value: Value) -> bool:
+    """Tell whether a value holds a function that sees the variables of some frame."""
+    return any(isinstance(getattr(kind, "value", None), Closure) for kind in within(value.kind))
 
 
 def holds_new_arrays(value: Value) -> bool:

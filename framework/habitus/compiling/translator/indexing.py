@@ -209,6 +209,16 @@ def transposed(code: Code, value: Value) -> Value:
     return array.reshaped(array.shape[::-1], array.strides[::-1], order).value
 
 
+def diagonal(code: Code, value: Value) -> Value:
+    """Translate `library.diagonal`."""
+    array = arrays.view(code, value)
+    if len(array.shape) != 2:
+        raise Refusal("a diagonal compiles for a matrix")
+    length = code.external("llvm.smin", "i64", *array.shape, part="i64")
+    line = array.reshaped([length], [code.whole("add", *array.strides)], "rows")
+    return line._replace(kind=replace(line.kind, fixed="a diagonal is read-only")).value
+
+
 def flat(code: Code, array: View) -> View:
     """Return an array's elements in one row, to be read at once: a view or a copy."""
     if len(array.shape) == 1:

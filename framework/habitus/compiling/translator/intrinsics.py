@@ -44,6 +44,7 @@ HANDLERS: dict[Any, Handler] = {
     round: numbers.rounded,
     np.transpose: indexing.transposed,
     np.reshape: indexing.reshape,
+    library.diagonal: indexing.diagonal,
 }
 FALSE, ZERO, ONE = known(False), known(0), known(1)
 
@@ -192,6 +193,10 @@ def _dtype(value: Value) -> np.dtype[Any]:
     return np.dtype(fixed(value, "a dtype"))  # type: ignore[no-any-return]
 
 
+HANDLERS[np.finfo] = lambda code, dtype: known(np.finfo(_dtype(dtype)))
+HANDLERS[np.iinfo] = lambda code, int_type: known(np.iinfo(_dtype(int_type)))
+
+
 @handles(np.result_type)
 def _result_type(code: Code, *values: Value) -> Value:
     samples: list[list[Any]] = [[]]
@@ -330,7 +335,8 @@ _METHODS: dict[str, Any] = {
     },
     **{name: getattr(np, name) for name in ("sum", "prod", "mean", "var", "std", "min", "max")},
     **{name: getattr(np, name) for name in ("argmin", "argmax", "any", "all", "cumsum", "dot")},
-    **{name: getattr(np, name) for name in ("ravel", "transpose", "nonzero", "clip", "round")},
+    **{name: getattr(np, name) for name in ("ravel", "transpose", "nonzero", "round")},
+    "clip": routines.clip,
     **{name: getattr(np, name) for name in ("argsort", "searchsorted")},
 }
 
@@ -346,6 +352,8 @@ def get_attribute(code: Code, owner: Value, name: str) -> Value:
         found = objects.from_class(classes[classes.index(start.kind.value) + 1 :], name)
         if found is not objects.MISSING:
             return objects.bound(code, found, itself, classes[0])
+    if name == "item" and getattr(kind, "is_numpy", False):
+        return group(MethodType, [known({"bool": bool, "int": int}.get(kind.family, float)), owner])
     if name == "dtype" and getattr(loosened(owner).kind, "is_numpy", False):
         return _result_type(code, owner)
     if isinstance(kind, Known):

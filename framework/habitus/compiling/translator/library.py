@@ -28,6 +28,10 @@ def along(reduce: Any, a: Any, axis: Any, keepdims: bool, *more: Any) -> Any:
     """Reduce each line of an array along an axis, or all of it. The translator writes this."""
 
 
+def diagonal(matrix: Any) -> Any:
+    """Return a read-only view of a matrix's diagonal. The translator writes this."""
+
+
 def refuse(why: str) -> Any:
     """Say that these arguments do not compile. The translator writes this."""
 
@@ -43,6 +47,8 @@ def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
     best = rank = None
     for item in given[0] if len(given) == 1 else given:
         own = item if key is None else key(item)
+        if item is None or own is None or (len(given) > 1 and default is not ...):
+            raise TypeError("None is compared")
         if rank is None or (own > rank if is_max else own < rank):
             best, rank = item, own
     if best is not None:

@@ -22,6 +22,7 @@ from habitus.compiling.translator.kinds import (
     Known,
     Number,
     Refusal,
+    Union,
     Value,
     known,
     literal,
@@ -78,7 +79,8 @@ def number(code: Code, value: Value) -> Value:
     if isinstance(value.kind, Known) and isinstance(value.kind.value, int | np.number):
         raise Refusal("only floats and whole numbers of up to 64 bits compile; write a float")
     if not isinstance(value.kind, Number):
-        raise Refusal(f"a number is needed here, not {words(value.kind)}")
+        advice = "; give it one type, as by writing 0.0 for 0" * isinstance(value.kind, Union)
+        raise Refusal(f"a number is needed here, not {words(value.kind)}{advice}")
     if value.kind.family == "word":
         code.require(code.whole("icmp sge", value.register, "0"), TOO_BIG)
         return scalar(int, value.register)
@@ -202,7 +204,7 @@ def apply(code: Code, function: Any, *operands: Value) -> Value:
 def fold(code: Code, function: Any, constants: list[Any]) -> Value:
     """Work out a function of constants now."""
     is_comparison = OPERATORS.get(function) in _COMPARISONS
-    if not is_comparison and not all(
+    if not (is_comparison or function is float) and not all(
         isinstance(each, int | float | np.generic) for each in constants
     ):
         raise Refusal(f"`{function.__name__}` compiles only for numbers and arrays")
@@ -292,7 +294,9 @@ def _on_words(code: Code, function: Any, operands: tuple[Value, ...]) -> Value |
 def rounded(code: Code, value: Value, ndigits: Value = known(None)) -> Value:  # noqa: B008
     """Translate `round`. At a tie, NumPy looks at x times ten to the digits, and Python at x."""
     value, digits = number(code, value), getattr(ndigits.kind, "value", "")
-    if value.kind.family != "float" or not (digits is None or digits in range(16)):
+    if value.kind.family == "int" and digits is None:
+        return scalar(int, value.register)
+    if value.kind.family != "float" or not (digits is None or repr(digits) in map(str, range(16))):
         raise Refusal("`round` compiles for a float, and a constant number of digits from 0 to 15")
     if digits is None:
         whole = code.external("llvm.roundeven", "double", value.register)

@@ -1,8 +1,9 @@
 """Read and write the attributes of objects that live in records."""
 
 import inspect
+from dataclasses import replace
 from types import FunctionType, MethodType, ModuleType, NoneType
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -97,6 +98,7 @@ def _load(code: Code, owner: Value, name: str, field: fields.Field) -> Value:
             listed = frozenset([type(dtype.type().item())] * field.is_list)
             listed = EITHER_FLOAT.classes if float in listed else listed
             kind = Array(dtype, len(shape), frozenset([layout.symbol(name)]), order, fixed, listed)
+            kind = cast(Array, code.fact((layout.digest, name), kind))  # its order may be lost
             lengths = [code.size(layout.symbol(name, axis)) for axis in range(len(shape))]
             return arrays.packed(code, kind, _pointer(code, owner, name), lengths).value
         case fields.Buffer(dtype, dimensions, fixed):
@@ -159,8 +161,12 @@ def set_attribute(code: Code, owner: Value, name: str, value: Value) -> None:
     elif layout.fixed or issubclass(layout.cls, fields.Shared):
         raise Refusal(f"`{name}` is shared by all subjects; keep memory on `self`, from `setup`")
     elif isinstance(field, fields.Array) and arrays.is_array(value):
-        _rebind(code, arrays.view(code, _load(code, owner, name, field)), value, name)
-    elif isinstance(field, fields.Number) or field == fields.Constant(None):
+        place = arrays.view(code, _load(code, owner, name, field))
+        _rebind(code, place, value, name)
+        code.module.widen((layout.digest, name), replace(place.kind, order=value.kind.order))
+    elif not arrays.is_array_like(value) and (
+        isinstance(field, fields.Number) or field == fields.Constant(None)
+    ):
         _store_number(code, owner, name, field, loosened(value))
     else:
         raise Refusal(f"`setup` must create `{name}` as the number or array that it gets here")
@@ -200,10 +206,9 @@ def _rebind(code: Code, place: arrays.View, value: Value, name: str) -> None:
     new = arrays.view(code, value)
     if not all(arrays.is_new(origin) and origin != ARGUMENT for origin in new.kind.origins):
         raise Refusal(f"`{name}` would be a second name for an array; write `{name}[:] = ...`")
-    is_in_order = (new.kind.order, place.kind.order) == ("packed", "packed")
-    if new.kind.family != place.kind.family or not is_in_order:
+    if new.kind.family != place.kind.family:
         raise Refusal(
-            f"`{name}` would change its type, axes or order; create it in `setup` as it is used, "
+            f"`{name}` would change its type or axes; create it in `setup` as it is used, "
             f"and write `{name}[:] = ...`"
         )
     arrays.require_shape(

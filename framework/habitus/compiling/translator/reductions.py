@@ -103,5 +103,5 @@ def _std(a: Any, axis: Any = None, *, ddof: float = 0, keepdims: bool = False) -
 
 
 @replaces(np.linalg.norm)
-def _norm(x: Any) -> Any:
-    return np.sqrt(np.sum(np.square(np.asarray(x, float))))
+def _norm(x: Any, *, axis: Any = None) -> Any:
+    return np.sqrt(np.sum(np.square(np.asarray(x, float)), axis))

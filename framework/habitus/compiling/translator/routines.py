@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from habitus.compiling.translator.library import refuse, replaces
+from habitus.compiling.translator.library import diagonal, refuse, replaces
 
 
 def _row(a: Any) -> Any:
@@ -57,9 +57,14 @@ def _clip(a: Any, a_min: Any, a_max: Any) -> Any:
     return np.maximum(a, a_min) if a_max is None else np.minimum(np.maximum(a, a_min), a_max)
 
 
+def clip(a: Any, min: Any = None, max: Any = None) -> Any:
+    """Do what an array's own `clip` does."""
+    return _clip(a, min, max)
+
+
 @replaces(np.round)
 def _round(a: Any, decimals: int = 0) -> Any:
-    if np.result_type(a).kind != "f" or not 0 <= decimals < 16:
+    if np.result_type(a).kind != "f" or not (isinstance(decimals, int) and 0 <= decimals < 16):
         raise ValueError("`np.round` compiles for floats, and from 0 to 15 decimals")
     return np.rint(np.multiply(a, 10.0**decimals)) / 10.0**decimals
 
@@ -84,10 +89,12 @@ def _array_equal(a1: Any, a2: Any) -> bool:
 
 @replaces(np.dot, np.matmul)
 def matmul(first: Any, second: Any, /) -> Any:
-    """Return `first @ second`, for vectors and matrices."""
+    """Return `first @ second`, for vectors and matrices, or any array and a vector."""
     a, b = np.asarray(first), np.asarray(second)
+    if a.ndim > 2 and b.ndim == 1:
+        return matmul(a.copy().reshape(-1, a.shape[-1]), b).reshape(a.shape[:-1])
     if a.ndim > 2 or b.ndim > 2:
-        return refuse("products compile for vectors and matrices")
+        return refuse("this product is not compiled; multiply, and sum over an axis")
     if a.shape[-1] != b.shape[0]:
         raise ValueError("the arrays' shapes do not match")
     dtype = np.result_type(a, b)
@@ -139,6 +146,18 @@ def _eye(size: int, /, *, dtype: Any = float) -> Any:
     return (np.arange(size)[:, None] == np.arange(len(np.zeros(size)))).astype(dtype)
 
 
+@replaces(np.diag)
+def _diag(v: Any) -> Any:
+    if np.ndim(v) == 1:
+        return np.where(np.eye(len(v), dtype=bool), v, np.asarray(v).dtype.type(0))
+    return diagonal(v)
+
+
+@replaces(np.trace)
+def _trace(a: Any) -> Any:
+    return diagonal(a).sum()
+
+
 @replaces(np.arange)
 def _arange(first: Any, second: Any = None, step: Any = 1, /, dtype: Any = None) -> Any:
     start, stop = (0, first) if second is None else (first, second)
@@ -150,6 +169,21 @@ def _arange(first: Any, second: Any = None, step: Any = 1, /, dtype: Any = None)
     if dtype is None or made.dtype.kind == "i":
         return made if dtype is None else made.astype(dtype)
     return refuse("leave `dtype` out, and convert with `.astype`")
+
+
+@replaces(np.linspace)
+def _linspace(start: float, stop: float, num: int = 50) -> Any:
+    step = (float(stop) - float(start)) / (num - 1)
+    if num < 2 or step == 0:
+        raise ValueError("`np.linspace` compiles for two or more different numbers")
+    made = np.arange(len(range(num))) * step + float(start)
+    made[-1] = stop
+    return made
+
+
+@replaces(np.stack)
+def _stack(arrays: Any) -> Any:
+    return np.array(arrays) if np.ndim(arrays) == 2 else refuse("`np.stack` compiles for vectors")
 
 
 @replaces(np.roll)
@@ -202,6 +236,8 @@ def _sort(a: Any) -> Any:
 
 @replaces(np.argsort)
 def _argsort(a: Any, *, kind: Any = None) -> Any:
+    if kind not in (None, "stable"):
+        return refuse('write `kind="stable"`')
     line, order = _row(a), _ranking(_row(a))
     for at in range(0 if kind == "stable" else len(line) - 1):
         if not _is_before(line[order[at]], line[order[at + 1]]):

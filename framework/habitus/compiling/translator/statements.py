@@ -6,11 +6,13 @@ from functools import partial
 from typing import Any
 
 from habitus.compiling.translator import arrays, indexing, iteration, objects
+from habitus.compiling.translator.code import Unreachable
 from habitus.compiling.translator.expressions import OPERATORS, Expressions
-from habitus.compiling.translator.frames import holds_new_arrays
+from habitus.compiling.translator.frames import StartAgain, has_closure, holds_new_arrays
 from habitus.compiling.translator.kinds import NONE, Array, Refusal, Value, words
 
 _NOT_COMPILED = "this kind of statement is not compiled; use `if`, `for` and `while`"
+_IN_PLACE = "use a NumPy array, or assign to an item's `[:]`"
 
 
 class Statements(Expressions):
@@ -29,9 +31,12 @@ class Statements(Expressions):
                     if (method := getattr(self, f"on_{type(statement).__name__}", None)) is None:
                         raise Refusal(_NOT_COMPILED)
                     method(statement)
-                except Refusal as refusal:
+                except (Unreachable, StartAgain, RecursionError):
+                    raise
+                except Exception as error:  # a constant may be wrong in any way, as a dtype of 2 is
+                    refusal = error if isinstance(error, Refusal) else Refusal(f"{error}")
                     if not self.frame.is_authors:
-                        raise
+                        raise refusal from None
                     take_back()
                     self.function.refusals.append(f"{self.where()} ({refusal})")
                     self.fail(str(refusal))
@@ -50,6 +55,8 @@ class Statements(Expressions):
 
     def _yield(self, value: Value) -> None:
         assert self.frame.yields_to is not None
+        if has_closure(value):
+            raise Refusal("a function cannot be yielded")
         self.frame.kept += 1  # the loop's body may keep arrays
         self.frame.yields_to(value)
 
@@ -84,7 +91,7 @@ class Statements(Expressions):
 
     def _set_item(self, container: Value, index: Value, value: Value) -> Value:
         if not isinstance(container.kind, Array):
-            raise Refusal(f"the items of {words(container.kind)} cannot be set; use a NumPy array")
+            raise Refusal(f"the items of {words(container.kind)} cannot be replaced; {_IN_PLACE}")
         indexing.set_item(self, container, index, value)
         return NONE
 
