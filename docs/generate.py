@@ -31,6 +31,7 @@ SECTIONS = {
     "A side of a claim": schema.Side,
 }
 ARGUMENTS = ("Space", "Choice", "Step", "Phase", "Transitions", "Pair", "Move", "Event", "Stream")
+RULES = ("highest", "best_action", "softmax", "delta_rule", "worth", "has", "require")
 CALLS = ("run", "sweep", "load", "compare", "fit", "recover", "draw", "solve", "Experiment")
 CALLS += ("read_task", "task_from_arrays", "task_from_gymnasium", "to_gymnasium")
 ARGUMENT = r"\n {4}([*\w]+): (.*(?:\n {8}.*)*)"
@@ -65,7 +66,7 @@ def plugins():
     yield "# Bundled plugins"
     yield "`habitus list NAME` prints any of these. In Python, import them from `habitus_plugins`."
     for kind in KINDS:
-        yield f"## {kind.replace('_', ' ').capitalize()}s"
+        yield f"## {kind.replace('_', ' ').capitalize()}s".replace("ys", "ies")
         for name, cls in catalogue.of_kind(kind).items():
             if cls.__module__.startswith("habitus_plugins"):
                 yield f"### `{name}` ({cls.__name__})"
@@ -100,12 +101,18 @@ def hooks():
     """Yield the parts of the page on the plugin contract."""
     yield "# Hooks"
     yield 'Import every class here from `habitus`. Hooks marked "in Python" are never compiled.'
+    yield 'Methods marked "Given" are there to be called, not written.'
     yield "## Kinds of plugin"
     for cls in (Plugin, *KINDS.values(), habitus.Searcher, habitus.Planner):
         yield from described(cls)
     yield "## What hooks are given"
     yield "States, actions, outcomes and cues are numbered from 0, in order of first appearance."
     for name in ARGUMENTS:
+        yield from described(getattr(habitus, name))
+    yield "## Rules and structures that models share"
+    for name in RULES:
+        yield from documented(name, getattr(habitus, name))
+    for name in ("Trace", "Links", "Neighbourhood"):
         yield from described(getattr(habitus, name))
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import habitus
 from habitus_plugins.macro_rules.exact_cost import ExactCost
-from helpers import LEVER, edge, in_python, scenario
+from helpers import edge, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("macro_rules")
 RING = {"transitions": [edge("A", "a", "B"), edge("B", "b", "C"), edge("C", "c", "A")]}
@@ -112,7 +112,7 @@ def test_beside_gives_marginal_weights_and_draws_the_option():
 
 
 def test_a_macro_beside_starts_with_its_primitives_cached_value_plus_the_saving():
-    record = ["planner.reward_rate", "planner.model.cached[C, c]", "planner.model.cached[C, 5]"]
+    record = ["planner.reward_rate", "planner.cached[C, c]", "planner.cached[C, 5]"]
     result = run(given("ca", beside=1), PAID_RING, steps=4, record=record)
     rate, primitive, macro = result.events[record].iloc[-1]
     assert rate == pytest.approx(0.002 / 1.4, rel=0.05)
@@ -128,9 +128,9 @@ def test_a_lesion_dissolves_macros_beside_outermost_first():
     assert [change[1:] for change in changes(result)] == formed + gone + formed
 
 
-def test_beside_refuses_a_planner_that_is_told_the_transitions():
-    with pytest.raises(habitus.InputError, match="knows_transitions"):
-        run(given(beside=1, planner={"knows_transitions": True}), LEVER)
+def test_beside_works_with_a_planner_that_is_told_the_transitions():
+    result = run(given("ab", beside=1, planner={"knows_transitions": True}))
+    assert changes(result) == [(1, "formed", "A", "ab")]
 
 
 def test_a_macro_that_starts_with_the_press_is_fast_but_no_habit():

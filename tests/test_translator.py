@@ -106,6 +106,7 @@ self.q[:] = np.array([1, 2.5, turn]) + np.asarray(self.p) + np.copy(self.q) + np
 self.q = self.q.copy() + self.m.flatten()[3:6] + self.mask.astype(float) + self.m.reshape(-1)[:3]
 self.flag = np.isclose(self.x, 0.5) and math.isclose(self.y, 2) == np.array_equal(self.q, self.p)
 w = [0.0] * 3; w[1] += 0.25; v = [x * 2 for x in w]; self.q[:] = v; self.x = max(v) + min(w)
+self.x = max(x for x in self.q if x < 1) + min((x for x in self.evens(self.p)), default=0.0)
 self.k = len(self.q) + len(range(1, 9, 3))
 self.k = max(range(3), key=lambda a: self.q[a]) + sum(a for a in reversed(range(4)) if a != 2)
 self.flag = any(x > 0 for x in self.q) and all(self.mask[a] for a in (0, 2)) and turn in {0, 1}

@@ -12,7 +12,7 @@ from .contract.messages import ANY as ANY
 from .contract.messages import Choice as Choice
 from .contract.messages import Event as Event
 from .contract.messages import Move as Move
-from .contract.messages import Pair as Pair
+from .contract.pair import Pair as Pair
 from .contract.messages import Phase as Phase
 from .contract.messages import Space as Space
 from .contract.messages import Step as Step
@@ -53,3 +53,15 @@ from .inputs import Sheet as Sheet
 from .compiling.hints import rarely as rarely
 from .contract.kinds import Searcher as Searcher
 from .compiling.hints import prefetch as prefetch
+from .contract.world import WorldModel as WorldModel
+from .contract.kinds import OptionPolicy as OptionPolicy
+from .contract.needs import has as has
+from .contract.needs import require as require
+from .contract.rules import Trace as Trace
+from .contract.rules import best_action as best_action
+from .contract.rules import delta_rule as delta_rule
+from .contract.rules import highest as highest
+from .contract.rules import softmax as softmax
+from .contract.rules import worth as worth
+from .contract.graphs import Links as Links
+from .contract.graphs import Neighbourhood as Neighbourhood

@@ -12,7 +12,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from habitus.figures import style
-from habitus.figures.state_graph import Overlay, StateGraph
+from habitus.figures.state_graph import Overlay, StateGraph, macro_name
 from habitus.results import files, regions
 from habitus.results.folder import slug
 from habitus.results.result import Result
@@ -67,9 +67,8 @@ def _claims(result: Result) -> Iterator[dict[str, Any]]:
 
 def _commonest_macros(macros: pd.DataFrame) -> list[Any]:
     keys = ["architecture", "group", "phase", "state", "macro", "change"]
-    named = macros.assign(macro=macros["actions"].map(", ".join)).drop_duplicates(
-        [*keys, "subject"]
-    )
+    names = [macro_name(each) for each in zip(macros["state"], macros["actions"], strict=True)]
+    named = macros.assign(macro=names).drop_duplicates([*keys, "subject"])
     table = named.groupby(keys, sort=False).agg(subjects=("step", "size"), step=("step", "median"))
     common = table.reset_index().nlargest(MOST_MACRO_ROWS, "subjects").sort_index()
     return common.to_dict("records")

@@ -67,3 +67,9 @@ from .valuers.state_td import StateTD as StateTD
 from .valuers.successor_representation import SuccessorRepresentation as SuccessorRepresentation
 from .valuers.tree_search import TreeSearch as TreeSearch
 from .valuers.trial_planner import TrialPlanner as TrialPlanner
+from .world_models.counted import Counted as Counted
+from .world_models.told import Told as Told
+from .world_models.recency_weighted import RecencyWeighted as RecencyWeighted
+from .options.pseudo_reward import PseudoReward as PseudoReward
+from .macro_rules.given_subgoals import GivenSubgoals as GivenSubgoals
+from .tasks.maze import Maze as Maze

@@ -84,13 +84,13 @@ class Packer:
         self.addresses[id(thing)] = start = address_of(record)
         self.kept.append(thing)
         values = attributes(thing) if type(thing) is layout.cls else {}
-        for name in (n for n in layout.fields | values if not self._fits(values, n, layout)):
-            raise kinds.NotCompilableError(
-                f"`setup` gives subjects different kinds of `{layout.cls.__name__}.{name}`; "
-                "declare the parameter that decides it with `sizes=True`"
-            )
-        for name, field in layout.fields.items():
-            value = values[name]
+        for name in layout.fields | values:
+            if not self._fits(values, name, layout):
+                raise kinds.NotCompilableError(
+                    f"`setup` gives subjects different kinds of `{layout.cls.__name__}.{name}`; "
+                    "declare the parameter that decides it with `sizes=True`"
+                )
+            field, value = layout.fields[name], values[name]
             match field:
                 case _ if name in layout.tagged:
                     record[name] = math.nan if value is None else value

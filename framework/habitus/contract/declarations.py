@@ -118,38 +118,51 @@ class Parameter(Declaration):
 
 @dataclass(eq=False)
 class Alias(Parameter):
-    """A paper's name for one or more parameters of a tree. It keeps no value itself."""
+    """One name for one or more parameters of a tree. It keeps no value itself."""
 
     places: tuple[tuple[KeyPath, int | None], ...] = ()
+
+    @property
+    def leads_to(self) -> KeyPath | None:
+        """The path that compiled code follows to read it, unless it stands for one stage."""
+        return self.places[0][0] if self.places[0][1] is None else None
 
     def __get__(self, plugin: Any, owner: type) -> Any:
         if plugin is None:
             return self
         path, stage = self.places[0]
         value = follow(plugin, path)
-        return value.stages[stage or 0] if isinstance(value, ByStage) else value
+        return (
+            value.stages[stage or 0] if isinstance(value, ByStage) and stage is not None else value
+        )
 
     def __set__(self, plugin: object, value: Any) -> None:
         value = self.check(value)
-        for path, stage in self.places:
+        for path, stage in (each for place in self.places for each in leaves(plugin, *place)):
             try:
                 owner, name = follow(plugin, path[:-1]), str(path[-1])
-                old = getattr(owner, name)
-            except AttributeError:
+                declared, old = parameters(owner)[name], getattr(owner, name)
+            except (AttributeError, KeyError):
                 raise InputError(f"it stands for {dotted(path)}, which this tree lacks") from None
             stages = list(old.stages) if isinstance(old, ByStage) else [old, old]
             stages += stages[-1:] * ((stage or 0) + 1 - len(stages))
             stages[stage or 0] = value
-            setattr(
-                owner,
-                name,
-                parameters(owner)[name].check(value if stage is None else {"stages": stages}),
-            )
+            setattr(owner, name, declared.check(value if stage is None else {"stages": stages}))
 
     @cached_property
     def annotation(self) -> Any:
-        """A number."""
-        return float
+        """The declared type, or else a number."""
+        return typing.get_type_hints(self.owner).get(self.name, float)
+
+
+def leaves(plugin: object, path: KeyPath, stage: int | None) -> list[tuple[KeyPath, int | None]]:
+    """Return the places that a path leads to: its own or, if it ends in an alias, that one's."""
+    try:
+        tied = aliases(type(follow(plugin, path[:-1])))[str(path[-1])]
+    except (AttributeError, LookupError, TypeError):
+        return [(path, stage)]
+    inner = (((*path[:-1], *rest), stage if own is None else own) for rest, own in tied.places)
+    return [leaf for place in inner for leaf in leaves(plugin, *place)]
 
 
 def parameter(
@@ -184,7 +197,7 @@ def alias(
     about: str = "",
     prior: Mapping[str, Any] | None = None,
 ) -> Any:
-    """In a preset, give a paper's name to the parameters at these paths, and tie them together.
+    """Give one name, such as a paper's, to the parameters at these paths, and tie them together.
 
     `choice.beta@2` means that parameter in stage 2. The bounds and the prior are those of fits.
     """
@@ -228,7 +241,7 @@ def declarations(cls: type) -> dict[str, Declaration]:
 
 
 def aliases(cls: type) -> dict[str, Alias]:
-    """Return a preset's names for its parameters."""
+    """Return a class's other names for its parameters."""
     return {name: each for name, each in _declared(cls).items() if isinstance(each, Alias)}
 
 

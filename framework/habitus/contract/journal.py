@@ -5,6 +5,8 @@ import numpy as np
 from habitus.compiling import Shared
 
 SUBJECT, PHASE, STEP, STATE, FORMED, POSITION, ACTION = range(7)
+SUBGOAL = -(2**31)  # stands for the action in the one row of an option with a subgoal
+_NO_ACTION = np.array([SUBGOAL])
 
 
 class Journal(Shared):
@@ -22,6 +24,14 @@ class Journal(Shared):
     def macro_dissolved(self, state: int, actions: np.ndarray) -> None:
         """Report that a macro is gone."""
         self._add(state, actions, 0)
+
+    def subgoal_formed(self, state: int) -> None:
+        """Report that there is now an option that leads to this state."""
+        self._add(state, _NO_ACTION, 1)
+
+    def subgoal_dissolved(self, state: int) -> None:
+        """Report that it is gone."""
+        self._add(state, _NO_ACTION, 0)
 
     def _add(self, state: int, actions: np.ndarray, formed: int) -> None:
         for position in range(len(actions)):

@@ -1,12 +1,15 @@
 """The kinds of plugin, and the hooks of each."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 
 from habitus.contract.declarations import parameter
-from habitus.contract.messages import Choice, Event, Move, Pair, Step
-from habitus.contract.plugin import Plugin
+from habitus.contract.messages import Choice, Event, Move, Space, Step
+from habitus.contract.pair import Pair
+from habitus.contract.plugin import Plugin, part
+from habitus.contract.world import WorldModel
+from habitus.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -30,11 +33,21 @@ class Controller(Plugin):
     def learn(self, step: Step) -> None:
         """Optional: learn from what happened, unless `step.learning` is false."""
 
+    def explain(self, space: Space) -> str:
+        """Optional, in Python: just after `decide`, say what an explanation should add."""
+        return ""
+
 
 class Valuer(Plugin):
-    """Learns what actions are worth."""
+    """Learns what actions are worth. In a hierarchical controller its actions are options.
+
+    Other parts may need it to keep a `prediction_error`, a `reward_rate` for each second, or an
+    `advantage`: the last option's error against its state's value, r + V(s') - V(s). One that gives
+    all of a state's actions the same value sets `values_actions` to false.
+    """
 
     kind: ClassVar[str] = "valuer"
+    values_actions: ClassVar[bool] = True
 
     def prepare(self, choice: Choice) -> None:
         """Optional: look at the coming decision, before any value is asked for."""
@@ -44,12 +57,21 @@ class Valuer(Plugin):
         raise NotImplementedError
 
     def variance(self, state: int, action: int) -> float:
-        """Optional: return how uncertain that value is, for arbiters that ask."""
-        return 0.0
+        """Optional: return how uncertain that value is, for arbiters that need it."""
+        raise InputError(f"{type(self).__name__} has no variance")
 
     def learn(self, step: Step) -> None:
         """Learn from what happened, unless `step.learning` is false."""
         raise NotImplementedError
+
+    def watch(self, step: Step, option: int, position: int) -> None:
+        """Optional: see each action of a sequence as it is taken, before the whole is learned."""
+
+    def add_macro(self, pair: Pair) -> None:
+        """Optional: start the option at `pair.slot` from what is known of `pair.action`."""
+
+    def remove_macro(self, pair: Pair) -> None:
+        """Optional: the macro at `pair.slot` is gone, and any option that it replaced is back."""
 
 
 class Searcher(Valuer):
@@ -71,27 +93,45 @@ class Searcher(Valuer):
 
 
 class Planner(Searcher):
-    """A searcher to which a macro is one more state, and so takes two steps of its depth.
+    """A valuer that plans with a world model, its part `model`. Only `value` has to be written."""
 
-    Its `learn` keeps two attributes up to date: `prediction_error` and `reward_rate`.
-    """
+    model: WorldModel = part(about="What it knows of the task.")
+    depth: int = 1
 
-    prediction_error: float
-    reward_rate: float
+    def prepare(self, choice: Choice) -> None:
+        """Show the model what is on offer."""
+        self.model.notice(choice.state, choice.available)
 
-    def join(self, pair: Pair, inside: int) -> None:
-        """Replace the pair's first option by a macro that passes through the state `inside`."""
-        raise NotImplementedError
+    def learn(self, step: Step) -> None:
+        """Teach the model."""
+        self.model.observe(step)
 
-    def split(self, state: int, action: int, inside: int) -> None:
-        """Undo a `join`, and give the replaced option its old model back."""
-        raise NotImplementedError
+    def add_macro(self, pair: Pair) -> None:
+        """Tell the model that another option stands in a slot."""
+        self.model.restart(pair.state, pair.slot)
+
+    def remove_macro(self, pair: Pair) -> None:
+        """Tell it the same again."""
+        self.model.restart(pair.state, pair.slot)
+
+    def offers(self, state: int, action: int) -> bool:
+        """Ask the model."""
+        return self.model.offers(state, action)
+
+    def successor(self, state: int, action: int, position: int) -> tuple[int, float]:
+        """Ask the model."""
+        for following, chance in self.model.successors(state, action):
+            if chance > 0:
+                if position == 0:
+                    return int(following), float(chance)
+                position -= 1
+        return -1, 0.0
 
 
 class Arbiter(Plugin):
     """Decides how much a planner and a habit each count, and what that costs in time.
 
-    One that uses more of its planner than a valuer's hooks names that class as `planner_class`.
+    It lists what it `needs` of them, such as `habit.variance`, or names a `planner_class`.
     """
 
     kind: ClassVar[str] = "arbiter"
@@ -116,22 +156,55 @@ class Executor(Plugin):
     latency: float = parameter(0.1, low=0.0, about="Seconds for each later action of a macro.")
 
     def execute(self, choice: Choice, action: int) -> bool:
-        """Weigh the macro's next action and return True, or return False to abandon the macro."""
+        """Weigh a macro's next action and return True, or return False to abandon the macro."""
         raise NotImplementedError
 
 
 class MacroRule(Plugin):
-    """Decides when macros form and dissolve."""
+    """Decides when macros form and dissolve: sequences, options with subgoals, or both.
+
+    Its hooks' `planner` is the controller's learner: the planner or else the habit, whichever has
+    what the rule `needs`, such as `learner.reward_rate`.
+    """
 
     kind: ClassVar[str] = "macro_rule"
 
-    def should_join(self, pair: Pair, planner: Planner) -> bool:
-        """See one option follow another, and say whether they should become a macro."""
+    def should_join(self, pair: Pair, planner: Any) -> bool:
+        """Optional: see one option follow another, and say whether to make them a sequence."""
+        return False
+
+    def should_split(self, pair: Pair, planner: Any) -> bool:
+        """Optional: on reaching a sequence's state, say whether it should dissolve."""
+        return False
+
+    def is_subgoal(self, state: int, planner: Any) -> bool:
+        """Optional: on reaching a state, say whether there should be an option that leads to it."""
+        return False
+
+    def learn(self, step: Step) -> None:
+        """Optional: see every action's step, inside macros too, before any question is asked."""
+
+
+class OptionPolicy(Plugin):
+    """Learns how to reach subgoals. Options are numbered from 0, up to `space.macros`."""
+
+    kind: ClassVar[str] = "option_policy"
+
+    def can_start(self, option: int, state: int) -> bool:
+        """Tell whether an option is on offer in a state other than its subgoal."""
         raise NotImplementedError
 
-    def should_split(self, pair: Pair, planner: Planner) -> bool:
-        """Optional: on reaching a macro's state, say whether it should dissolve."""
-        return False
+    def goes_on(self, option: int, state: int) -> bool:
+        """Optional: tell whether a running option carries on. By default, if it could start."""
+        return self.can_start(option, state)
+
+    def weigh(self, option: int, choice: Choice) -> None:
+        """Set `choice.weight` for each available action."""
+        raise NotImplementedError
+
+    def learn(self, step: Step, option: int, subgoal: int) -> None:
+        """Learn from any step how to reach one subgoal. It is not called in a probe."""
+        raise NotImplementedError
 
 
 class ChoiceRule(Plugin):
@@ -189,5 +262,8 @@ class Measure(Plugin):
 
 KINDS: dict[str, type[Plugin]] = {
     kind.kind: kind
-    for kind in (Controller, Valuer, Arbiter, Executor, MacroRule, ChoiceRule, Task, Measure)
+    for kind in (
+        *(Controller, Valuer, WorldModel, Arbiter, ChoiceRule),
+        *(Executor, MacroRule, OptionPolicy, Task, Measure),
+    )
 }

@@ -27,7 +27,9 @@ class Space:
         successors: The most states that one action in one state can lead to.
         transitions: How many different triples of state, action and next state there are.
             It is also enough if the end of a trial counts as a next state of its own.
-        macros: How many of the last `states` stand for macros: 0 unless a controller adds them.
+        macros: How many macros the controller can hold at once.
+        longest: The most actions that one option can have. Both are for a hierarchical controller's
+            parts, to which every option is an action.
         names: For "state", "action", "outcome" and "cue", each name's number.
         delivered: The outcomes that the group's tasks can deliver.
     """
@@ -41,11 +43,12 @@ class Space:
     macros: int = 0
     names: dict[str, dict[str, int]] = field(default_factory=dict, repr=False)
     delivered: tuple[int, ...] = field(default=(), repr=False)
+    longest: int = 1
 
     @property
     def pairs(self) -> tuple[int, int, int, int]:
         """For a macro rule: the shape of an array with one entry for each `pair.key`."""
-        return self.states, self.actions, self.actions, 2
+        return self.states + self.macros, self.actions, self.actions, 2
 
     def number(self, kind: str, name: str) -> int:
         """Return the number of the "state", "action", "outcome" or "cue" with this name."""
@@ -85,7 +88,7 @@ class Choice:
 
 
 class Step:
-    """One action and what came of it.
+    """One action and what came of it. A hierarchical controller shows a whole option as one step.
 
     Attributes:
         state: The state acted in, as it was seen.
@@ -95,6 +98,8 @@ class Step:
         amount: The total amount delivered.
         reward: The outcomes' amounts times their utilities, summed.
         duration: The latency plus the dwell time of `state`, in seconds.
+        length: How many actions an option took. Its `reward` and `duration` are sums over them,
+            and its `outcomes` are those of the last.
         next_state: The state reached, as it is seen.
         next_available: For each action, whether it can be taken in `next_state`.
         cues: For each cue, whether it was present in `state`.
@@ -116,6 +121,8 @@ class Step:
         self.amount = 0.0
         self.reward = 0.0
         self.duration = 0.0
+        self.length = 1
+        self.rewards = np.zeros(space.longest)  # of each of an option's actions
         self.next_state = 0
         self.next_available = np.zeros(space.actions, bool)
         self.cues = np.zeros(space.cues, bool)
@@ -128,6 +135,16 @@ class Step:
         self.least_error = -math.inf
         self.keeps_sign = False
         self.is_plain = False  # whether the phase is known to have no stimulation
+
+    def discount(self, gamma: float) -> float:
+        """Return what discounts the next state's value: gamma, once for each action."""
+        return gamma if len(self.rewards) == 1 else gamma**self.length
+
+    def earned(self, gamma: float) -> float:
+        """Return the reward, with that of an option's later actions discounted."""
+        if len(self.rewards) == 1 or self.length == 1:
+            return self.reward
+        return sum((gamma**n * self.rewards[n] for n in range(self.length)), 0.0)
 
     def modulated(self, error: float) -> float:
         """Return a prediction error as this step's stimulation, blockade or drug leaves it."""
@@ -142,6 +159,25 @@ class Step:
             self.added_error, self.error_scale = other.added_error, other.error_scale
             self.least_error, self.keeps_sign = other.least_error, other.keeps_sign
             self.is_plain = other.is_plain
+
+    def end_like(self, other: "Step") -> None:
+        """Give a step of your own making the outcomes, the next state and the ending of another."""
+        self.outcome, self.amount, self.next_state = other.outcome, other.amount, other.next_state
+        self.ends_trial, self.terminal = other.ends_trial, other.terminal
+        self.stimulate_like(other)
+        for outcome in range(len(self.outcomes)):
+            self.outcomes[outcome] = other.outcomes[outcome]
+        for cue in range(len(self.next_cues)):
+            self.next_cues[cue] = other.next_cues[cue]
+        for action in range(other.actions):
+            self.next_available[action] = other.next_available[action]
+
+    def begin_like(self, other: "Step") -> None:
+        """Give it the rest: the state, the action, the reward and the duration."""
+        self.state, self.action, self.learning = other.state, other.action, other.learning
+        self.reward, self.duration, self.length = other.reward, other.duration, other.length
+        for cue in range(len(self.cues)):
+            self.cues[cue] = other.cues[cue]
 
     @property
     def actions(self) -> int:
@@ -186,7 +222,7 @@ class Phase(Shared):
         number: Its position in the group, from 0.
         utilities: What one unit of each outcome is worth from now on.
         learning: False for a probe phase.
-        transitions: The task's transitions. Empty unless some plugin has `knows_transitions` set.
+        transitions: The task's transitions. Empty unless some plugin `knows_transitions`.
     """
 
     number: int
@@ -254,45 +290,3 @@ class Event:
         self.habit = 0.0
         self.ends_trial = False
         self.signals = np.full(signals, math.nan)
-
-
-class Pair:
-    """Two options, one after the other, that may become one macro or have become one.
-
-    An option is a primitive action or a macro.
-
-    Attributes:
-        state: Where the first option starts.
-        action: The first option's first action.
-        next_state: Where the second option started.
-        next_action: The second option's first action.
-        actions: The actions of both options. Only the first `length` count.
-        length: How many actions the two options have together.
-        is_new: Whether these two have not been a pair before. If so, reset what you keep for them.
-        prediction_error: The planner's error at the second option's first step.
-        reward_rate: The planner's estimate of reward per second.
-        saving: The seconds that joining them saves.
-    """
-
-    def __init__(self, longest: int) -> None:
-        self.state = 0
-        self.action = 0
-        self.next_state = 0
-        self.next_action = 0
-        self.actions = np.zeros(longest, np.int64)
-        self.length = 0
-        self.is_new = False
-        self.prediction_error = 0.0
-        self.reward_rate = 0.0
-        self.saving = 0.0
-        self.origin = 0  # `state` if the first option is a primitive, else the macro's own state
-        self.next_is_macro = 0
-
-    @property
-    def key(self) -> tuple[int, int, int, int]:
-        """This pair's place in an array of shape `space.pairs`.
-
-        A state, an action and a second action have one place for a primitive second option,
-        and one for whichever macro was seen there last.
-        """
-        return self.origin, self.action, self.next_action, self.next_is_macro

@@ -54,12 +54,17 @@ class Plugin:
         source: The paper that it comes from.
         shows: The attributes that an explanation lists. By default, all that are numbers.
         cautions: For attributes that are 0 unless something needs saying, what to tell the user.
+        needs: What it needs of other parts, such as `habit.variance`, or `task.cues`. A name before
+            the dot is one of its own parts, or of its parent's.
+        knows_transitions: Whether it needs `phase.transitions`. This may be a parameter.
     """
 
     kind: ClassVar[str] = "plugin"
     source: ClassVar[str] = ""
     shows: ClassVar[tuple[str, ...] | None] = None
     cautions: ClassVar[Mapping[str, str]] = {}
+    needs: ClassVar[tuple[str, ...]] = ()
+    knows_transitions: bool = False
     random: Stream = _TooEarly()  # type: ignore[assignment]
     journal: Journal = _TooEarly()  # type: ignore[assignment]
 
@@ -70,6 +75,14 @@ class Plugin:
                 declaration = copy.copy(inherited)
                 declaration.default = vars(cls)[name]
                 setattr(cls, name, declaration)
+        for name, tied in aliases(cls).items():
+            if name in vars(cls) and not isinstance(value := vars(cls)[name], Declaration):
+                delattr(cls, name)
+                example = cls(**{name: value})
+                for head in {str(path[0]) for path, _ in tied.places}:
+                    declaration = copy.copy(declarations(cls)[head])
+                    declaration.default = getattr(example, head)
+                    setattr(cls, head, declaration)
 
     def __init__(self, **settings: Any) -> None:
         declared = declarations(type(self))
@@ -87,6 +100,13 @@ class Plugin:
                 setattr(self, name, declaration.check(value))
             except InputError as error:
                 raise error.under(name) from None
+
+    def default_of(self, part: str) -> Any:
+        """Given, in Python: return a new copy of a part's default."""
+        return copy.deepcopy(declarations(type(self))[part].default)
+
+    def _allocate(self, space: Space) -> None:
+        """Create the memory that a kind's base class keeps, whatever `setup` does."""
 
     def validate(self) -> None:
         """Optional, in Python: raise `InputError` if the settings do not go together."""

@@ -17,6 +17,7 @@ from habitus.contract.declarations import (
     Parameter,
     aliases,
     declarations,
+    leaves,
     parameters,
     place_of,
 )
@@ -49,7 +50,7 @@ def ask(hook: Callable[..., T], *arguments: object) -> T:
 
 
 def _words(cls: type[Plugin]) -> str:
-    name = "planner" if cls is Planner else cls.kind.replace("_", " ")
+    name = cls.kind.replace("_", " ")
     return f"{'an' if name[0] in 'aeiou' else 'a'} {name}"
 
 
@@ -108,7 +109,13 @@ class _Builder:
             raise InputError(f"{_words(kind)} goes here; got {use!r:.60}")
         cls = type(plugin)
         if not isinstance(plugin, kind):
-            raise InputError(f"{cls.__name__} is {_words(cls)}, but {_words(kind)} goes here")
+            is_special = kind.kind == cls.kind
+            what = (
+                f"is not a {kind.__name__}, which"
+                if is_special
+                else f"is {_words(cls)}, but {_words(kind)}"
+            )
+            raise InputError(f"{cls.__name__} {what} goes here")
         check_hooks(cls)
         return plugin
 
@@ -116,7 +123,7 @@ class _Builder:
         if value is None and type(None) in declaration.options:
             return None
         if typing.get_origin(declaration.annotation) not in (list, tuple):
-            return self.build(value, declaration.kind, default, depth)
+            return self.build(value, declaration.kind, default or declaration.default, depth)
         if not isinstance(value, list | tuple) or not value:
             raise InputError(f"a list goes here, with {_words(declaration.kind)} or more")
         members = []
@@ -245,14 +252,23 @@ class Target(NamedTuple):
 
 def targets(plugin: Plugin, text: str) -> list[Target]:
     """Return the parameters that a dotted path stands for: none if it is unknown."""
-    settings, tied = settings_of(plugin), aliases(type(plugin))
-    places = tied[text].places if text in tied else [place_of(text)]
+    settings, places = settings_of(plugin), leaves(plugin, *place_of(text))
     return [Target(path, stage, *settings[path]) for path, stage in places if path in settings]
+
+
+def names_of(tree: Plugin) -> dict[KeyPath, str]:
+    """Return the path that users know each parameter by. A part may have its own name for some."""
+    settings = settings_of(tree)
+    names = {path: dotted(path) for path in settings}
+    for start, plugin in reversed(list(by_path(tree))[1:]):
+        for name in aliases(type(plugin)):
+            paths = [path for path, _ in leaves(tree, (*start, name), None) if path in settings]
+            if all(settings[path][1] == settings[paths[0]][1] for path in paths):
+                names |= dict.fromkeys(paths, dotted((*start, name)))
+    return names
 
 
 def unknown_path(text: str, plugin: Plugin) -> str:
     """Say that a tree has no such parameter, and suggest the nearest."""
-    message = unknown(
-        "parameter", text, [*aliases(type(plugin)), *map(dotted, settings_of(plugin))]
-    )
+    message = unknown("parameter", text, [*aliases(type(plugin)), *names_of(plugin).values()])
     return message if message.endswith("?") else f"{message}."

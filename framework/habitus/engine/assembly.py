@@ -14,6 +14,7 @@ from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.declarations import UNREAD, Alias, declarations, parameters, withhold
 from habitus.contract.messages import ABSENT, ANY, Space
+from habitus.contract.needs import check_needs
 from habitus.contract.plugin import Plugin, by_path, children, walk
 from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
 
@@ -41,6 +42,7 @@ def assemble(
     give(tree, numbers)
     with noting_reads(tree) as read:
         _set_up(tree, space)
+    check_needs(tree, space)
     return tree, dict.fromkeys(validated, "validate") | dict.fromkeys(read, "setup")
 
 
@@ -107,6 +109,7 @@ def _set_up(plugin: Plugin, space: Space) -> None:
     try:
         for path, child in children(plugin):
             _set_up(child, plugin.space_for(str(path[0]), space))
+        plugin._allocate(space)
         plugin.setup(space)
     except HabitusError:
         raise

@@ -1,6 +1,7 @@
 """A graph too large to label, as dots and lines."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,6 +14,8 @@ from habitus.figures import style
 from habitus.tasks.graph import TaskGraph
 
 PIVOTS, MOST_LINES = 30, 60_000
+SUBGOAL: dict[str, Any] = {"marker": "o", "markersize": 13, "linestyle": "none"}
+SUBGOAL |= {"markerfacecolor": "none", "markeredgecolor": "#CC79A7", "markeredgewidth": 2.5}
 
 
 def _places(count: int, ends: np.ndarray) -> np.ndarray:
@@ -36,8 +39,9 @@ def draw(
     shown: bool,
     places: np.ndarray | None,
     flow: Mapping[tuple[str, str, str], float] | None,
+    subgoals: Sequence[str] = (),
 ) -> Figure:
-    """Draw the graph's shape, its start, and where outcomes come from."""
+    """Draw the graph's shape, its start, where outcomes come from, and any subgoals."""
     number = {name: position for position, name in enumerate(task.states)}
     edges = task.spec.transitions
     ends = np.array([(number[edge.source], number[edge.to]) for edge in edges])
@@ -68,7 +72,12 @@ def draw(
         ax.scatter(
             spots[:, 0], spots[:, 1], s=size, color=colour, linewidths=0, rasterized=True, zorder=3
         )
-    keys = [ax.scatter([], [], s=30, color=colour) for _, colour, _ in marks.values()]
-    style.legend(ax, keys, list(marks), loc="upper center", bbox_to_anchor=(0.5, 0), ncols=3)
+    keys: list[Any] = [ax.scatter([], [], s=30, color=colour) for _, colour, _ in marks.values()]
+    names = list(marks)
+    if subgoals:
+        keys += ax.plot(*places[[number[name] for name in subgoals]].T, zorder=4, **SUBGOAL)
+        names.append("subgoal of an option")
+    columns = 2 if subgoals else 3
+    style.legend(ax, keys, names, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=columns)
     ax.set_axis_off()
     return style.figure_of(ax)

@@ -82,6 +82,12 @@ class Canvas:
         self.stroke(outline, rim, facecolor=fill, edgecolor=style.INK, zorder=4)
         self.text(centre, text, NODE_FONT, ink)
 
+    def ring(self, number: int, colour: str) -> None:
+        """Draw a ring around a node."""
+        shape = Ellipse(tuple(self.layout.centres[number]), *self.layout.sizes[number] + 5)
+        outline = shape.get_path().transformed(shape.get_patch_transform())
+        self.stroke(outline, 3.5, edgecolor=colour, zorder=3, clip_on=False)
+
     def arrow(self, number: int, text: str, colour: str, width: float = 1.2, **look: Any) -> None:
         """Draw an edge and its label."""
         route = self.layout.routes[number]

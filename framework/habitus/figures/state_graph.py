@@ -34,7 +34,7 @@ class Overlay:
 
     Attributes:
         flow: By state, action and next state, from 0 to 1: the width of the arrow.
-        macros: Each one's state and actions.
+        macros: Each one's state and actions or, with no actions, its subgoal.
         values: By state: its colour.
         here: The state that the subject is in.
     """
@@ -212,8 +212,10 @@ class StateGraph:
 
     def draw(self, overlay: Overlay, ax: Axes | None = None, shown: bool = True) -> Figure:
         """Draw the graph. One too large to label is drawn as dots and lines."""
+        goals = {state for state, actions in overlay.macros if not actions}
+        subgoals = [name for name in self.states if self.seen(name) in goals]
         if not self.is_readable:
-            return overview.draw(self.task, ax, shown, self.places(), overlay.flow)
+            return overview.draw(self.task, ax, shown, self.places(), overlay.flow, subgoals)
         margin = 0.9 * bool(overlay.values), 0.22 * len(overlay.macros[:6])
         canvas = Canvas(self.layout, ax, shown, margin)
         actions = list(dict.fromkeys(a.actions[0] for a in self.arrows if len(a.actions) == 1))
@@ -236,7 +238,7 @@ class StateGraph:
             ink = "white" if np.dot(fill, (0.3, 0.59, 0.11)) < 0.55 else style.INK
             rim = 2.4 if name == self.task.spec.start else 1
             canvas.node(number, self.state_text(name), fill, ink, rim)
-        self._mark(canvas, overlay.macros)
+        self._mark(canvas, overlay.macros, subgoals)
         return style.figure_of(canvas.ax)
 
     def _fills(self, canvas: Canvas, overlay: Overlay) -> dict[str, str]:
@@ -266,7 +268,7 @@ class StateGraph:
             here, found = {to for _, to in taken}, found | {number for number, _ in taken}
         return found
 
-    def _mark(self, canvas: Canvas, macros: Sequence[Macro]) -> None:
+    def _mark(self, canvas: Canvas, macros: Sequence[Macro], subgoals: list[str]) -> None:
         handles, names = [], []
         macros = [macro for macro in macros if self._path(macro)]
         for position, macro in enumerate(macros[: len(MACRO_COLOURS)]):
@@ -277,13 +279,18 @@ class StateGraph:
         if len(macros) > len(names):
             handles.append(Line2D([], [], linestyle="none"))
             names.append(f"and {len(macros) - len(names)} shorter or later macros")
+        for name in subgoals:
+            canvas.ring(self.states.index(name), overview.SUBGOAL["markeredgecolor"])
+        if subgoals:
+            handles.append(Line2D([], [], **overview.SUBGOAL))
+            names.append("subgoal of an option")
         if names:
             style.legend(canvas.ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, 0.0))
 
 
 def macro_name(macro: Macro) -> str:
     """Write a macro as papers do."""
-    return f"{{{', '.join(macro[1])}}} from {macro[0]}"
+    return f"{{{', '.join(macro[1])}}} from {macro[0]}" if len(macro[1]) else f"to {macro[0]}"
 
 
 def draw(

@@ -128,14 +128,15 @@ class Log:
         rows = np.concatenate(self._macros)
         starts = np.flatnonzero(rows[:, columns.POSITION] == 0)
         heads, seen = rows[starts], cohort.group.seen.names
+        is_action = rows[:, columns.ACTION] != columns.SUBGOAL
         try:
-            actions = words.column("action", list(seen["action"]), rows[:, columns.ACTION])
+            actions = words.column("action", list(seen["action"]), rows[is_action, columns.ACTION])
             states = words.column("state", list(seen["state"]), heads[:, columns.STATE])
         except IndexError:
             cause = "reported a macro with a state or an action that the task does not have"
             raise RunError(f"architecture '{cohort.architecture}' {cause}") from None
         subjects = self.population.rows[heads[:, columns.SUBJECT]]
-        offsets = pa.array([*starts, len(rows)], pa.int32())
+        offsets = pa.array(np.append(0, is_action.cumsum())[[*starts, len(rows)]], pa.int32())
         return pa.table(
             {
                 **words.who(cohort, subjects, heads[:, columns.PHASE]),

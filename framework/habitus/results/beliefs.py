@@ -20,7 +20,7 @@ def state_values(subject: Subject, leg: Leg, states: Mapping[str, int]) -> dict[
     """Return the best value in each state: of the controller's `values`, or its first valuer's."""
     controller, choice, found = subject.controller, subject.choice, {}
     valuer = next((p for _, p in by_path(controller) if isinstance(p, Valuer)), None)
-    has_own = np.shape(getattr(controller, "values", 0)) == (choice.actions,)
+    has_own = np.shape(getattr(controller, "values", 0)) >= (choice.actions,)
     if valuer is None and not has_own:
         raise InputError(f"{type(controller).__name__} has no valuer, and keeps no `values`")
     subject.announce(leg)  # so that no macro is running

@@ -13,6 +13,7 @@ from habitus.contract.messages import Space
 from habitus.engine.assembly import shown
 from habitus.engine.subject import Subject
 from habitus.errors import dotted
+from habitus.figures.state_graph import macro_name
 
 MOST_ENTRIES = 64  # of one array
 
@@ -26,13 +27,15 @@ class Explanation:
         actions: For each available action: its weight, its probability, and what plugins held
             for it at the moment of choice.
         numbers: The plugins' other numbers for this state, before and after learning.
-        macros: The state and actions of each macro that the subject has.
+        macros: The state and actions of each macro that the subject has, or only its subgoal.
+        remark: What the controller has to add, such as which macro is running.
     """
 
     event: "pd.Series[Any]"
     actions: pd.DataFrame
     numbers: pd.DataFrame
     macros: list[tuple[str, Sequence[str]]]
+    remark: str = ""
 
     def _headline(self) -> str:
         text = (
@@ -42,10 +45,8 @@ class Explanation:
         ).format_map(dict(self.event))
         if self.event["control"] == "habitual":
             text += " (habitual)"
-        macros = "; ".join(
-            f"{{{', '.join(actions)}}} from {state}" for state, actions in self.macros
-        )
-        return f"{text}." + (f" Macros: {macros}." if macros else "")
+        macros = "; ".join(map(macro_name, self.macros))
+        return " ".join(filter(None, (f"{text}.", macros and f"Macros: {macros}.", self.remark)))
 
     def __repr__(self) -> str:
         tables = [table.to_string() for table in (self.actions, self.numbers) if len(table)]
@@ -69,6 +70,8 @@ def explain(
     numbers = {}
     for path, before in shown(deciding.controller):
         after, index = np.asarray(follow(learned.controller, path)), []
+        if path == ("values",):  # any beyond the actions' are macros', which the remark names
+            before = before[: space.actions]
         by_action = before.shape == (space.actions,)
         if before.ndim and not by_action and len(before) >= space.states:
             before, after = before[choice.state], after[choice.state]
@@ -88,4 +91,4 @@ def explain(
                 numbers[name] = float(before[place]), float(after[place])
     table = pd.DataFrame(columns, pd.Index(actions, name="action"))[choice.available]
     changes = pd.DataFrame.from_dict(numbers, orient="index", columns=["before", "after"])
-    return Explanation(event, table, changes, macros)
+    return Explanation(event, table, changes, macros, deciding.controller.explain(space))

@@ -14,6 +14,7 @@ def uncoded(table: pa.Table) -> pa.Table:
 
 
 def macro_frame(table: pa.Table) -> pd.DataFrame:
-    """Return the macros table, with each macro's actions as a list."""
+    """Return the macros table, with each macro's actions as a list, and its `kind`."""
     actions = pd.Series(table["actions"].to_pylist(), dtype=object)
-    return pd.DataFrame(uncoded(table).to_pandas()).assign(actions=actions)
+    kind = pd.Series(["sequence" if len(each) else "subgoal" for each in actions], dtype=str)
+    return pd.DataFrame(uncoded(table).to_pandas()).assign(actions=actions, kind=kind)

@@ -11,18 +11,18 @@ from habitus.scenario.scenario import Scenario
 def macros_at(changes: pd.DataFrame) -> list[tuple[str, Sequence[str]]]:
     """Return the macros that stand after these rows of one subject, longest first.
 
-    One that a longer macro has replaced is left out.
+    One that a longer macro has replaced is left out. One with no actions leads to its state.
     """
-    stacks: dict[tuple[str, str], list[list[str]]] = {}
+    stacks: dict[tuple[str, ...], list[list[str]]] = {}
     for state, actions, change in zip(
         changes["state"], changes["actions"], changes["change"], strict=True
     ):
-        stack = stacks.setdefault((state, actions[0]), [])
+        stack = stacks.setdefault((state, *actions[:1]), [])
         if change == "formed":
             stack.append(actions)
         elif actions in stack:
             stack.remove(actions)
-    standing = [(state, stack[-1]) for (state, _), stack in stacks.items() if stack]
+    standing = [(state, stack[-1]) for (state, *_), stack in stacks.items() if stack]
     return sorted(standing, key=lambda macro: -len(macro[1]))
 
 

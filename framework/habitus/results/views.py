@@ -84,7 +84,8 @@ class Views:
         return self._paint(self._age, self.ax, has_values=True)
 
     def _macro_names(self, steps: int) -> beliefs.MacroNames:
-        return {(state, actions[0]): actions for state, actions in self.life.macros_after(steps)}
+        macros = self.life.macros_after(steps)
+        return {(state, actions[0]): actions for state, actions in macros if actions}
 
     def _model(self) -> Figure:
         planner, space = (

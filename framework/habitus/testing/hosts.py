@@ -2,76 +2,32 @@
 
 import contextlib
 import typing
+from collections.abc import Iterator
 from typing import Any
-
-import numpy as np
 
 from habitus.contract import catalogue, trees
 from habitus.contract.declarations import REQUIRED, Parameter, declarations, parameters
-from habitus.contract.kinds import Arbiter, Controller, MacroRule, Measure, Planner, Task, Valuer
-from habitus.contract.messages import Choice, Pair, Space, Step
-from habitus.contract.plugin import Part, Plugin, part
+from habitus.contract.kinds import (
+    Arbiter,
+    ChoiceRule,
+    Controller,
+    MacroRule,
+    Measure,
+    OptionPolicy,
+    Task,
+    Valuer,
+)
+from habitus.contract.needs import has
+from habitus.contract.plugin import Part, Plugin
+from habitus.contract.world import WorldModel
+from habitus.engine.scheduler import Experiment
 from habitus.errors import InputError
 from habitus.scenario.scenario import Scenario
 from habitus.scenario.schema import STOPS
+from habitus.testing.stand_ins import Ambitious, Curious, Hasty, Recent, Wanderer
 
 SUBJECTS, STEPS = 3, 300
-
-
-class Wanderer(Controller):
-    """Acts at random, to show a task or a measure everything."""
-
-    def setup(self, space: Space) -> None:
-        """Keep a number that can be recorded."""
-        self.count = 0
-
-    def decide(self, choice: Choice) -> None:
-        """Weigh all actions alike."""
-        self.count += 1
-        choice.weight[:] = 1.0
-        choice.latency, choice.habit = 0.5, 0.5
-
-
-class Recent(Valuer):
-    """Values an action by its last reward, to give an arbiter something to weigh."""
-
-    def setup(self, space: Space) -> None:
-        """Start at 0."""
-        self.last = np.zeros((space.states, space.actions))
-
-    def value(self, state: int, action: int) -> float:
-        """Return the last reward."""
-        return float(self.last[state, action])
-
-    def learn(self, step: Step) -> None:
-        """Keep the reward."""
-        self.last[step.state, step.action] = step.reward
-
-
-class Hasty(MacroRule):
-    """Forms and dissolves a macro every so often, whatever the rule that it asks has to say."""
-
-    rule: MacroRule | None = part(None)
-
-    def setup(self, space: Space) -> None:
-        """Count the questions."""
-        self.joins = self.splits = 0
-
-    def should_join(self, pair: Pair, planner: Planner) -> bool:
-        """Agree with the rule, and to every seventh pair."""
-        self.joins += 1
-        if self.rule is not None:  # noqa: SIM102  (alone, the test is settled when compiling)
-            if self.rule.should_join(pair, planner):
-                return True
-        return self.joins % 7 == 0
-
-    def should_split(self, pair: Pair, planner: Planner) -> bool:
-        """Agree with the rule, and every eleventh time."""
-        self.splits += 1
-        if self.rule is not None:  # noqa: SIM102
-            if self.rule.should_split(pair, planner):
-                return True
-        return self.splits % 11 == 0
+_MACRO_HOOKS = ("watch", "add_macro", "remove_macro")
 
 
 def _edges(state: str, action: str, to: str, chance: float, **more: Any) -> list[dict[str, Any]]:
@@ -103,30 +59,41 @@ _PHASES = {
 }
 
 
-def _hosted(plugin: Plugin) -> Any:
-    """Put a plugin into the installed controller that has the most specific place for it."""
-    places = [
-        (-len(part.kind.__mro__), len(declarations(cls)), position, name, cls)
-        for position, cls in enumerate(catalogue.of_kind("controller").values())
-        for name, part in declarations(cls).items()
-        if isinstance(part, Part) and isinstance(plugin, part.kind) and part.owner is cls
-    ]
-    if not places:
-        raise InputError(f"no installed controller has a place for {type(plugin).__name__}")
-    *_, name, host = min(places, key=lambda place: place[:3])
-    empty = [
-        n
-        for n, part in declarations(host).items()
-        if part.default is None and isinstance(part, Part)
-    ]
-    helpers: dict[str, Plugin] = {n: Recent() for n in empty if not isinstance(plugin, Valuer)}
-    if isinstance(plugin, Arbiter) and plugin.planner_class is not Valuer:
-        helpers["planner"] = plugin.planner_class()
-    helpers[name] = plugin
-    for place, declared in declarations(host).items():
-        if isinstance(declared, Part) and declared.kind is MacroRule:
-            helpers[place] = Hasty(rule=helpers.get(place))
-    return {"use": host, **helpers}
+def _hosted(plugin: Plugin) -> Iterator[Any]:
+    """Yield installed controllers with a plugin in them, the most specific and simplest first."""
+    if isinstance(plugin, Controller):
+        yield plugin
+        return
+    wants_macros = isinstance(plugin, WorldModel) or not isinstance(
+        plugin, Valuer | Arbiter | ChoiceRule
+    )
+    wants_macros |= isinstance(plugin, Valuer) and any(has(plugin, hook) for hook in _MACRO_HOOKS)
+    wants_goals = isinstance(plugin, OptionPolicy) or has(plugin, "is_subgoal")
+    guest = Curious(model=plugin) if isinstance(plugin, WorldModel) else plugin
+    hosts = [cls for cls in catalogue.of_kind("controller").values() if not cls.is_preset]  # type: ignore[attr-defined]
+    for host in sorted(hosts, key=lambda cls: len(declarations(cls))):
+        parts = {n: d for n, d in declarations(host).items() if isinstance(d, Part)}
+        rules = [name for name, each in parts.items() if each.kind is MacroRule]
+        valuers = [name for name, each in parts.items() if each.kind is Valuer]
+        for name in (n for n, each in parts.items() if isinstance(guest, each.kind)):
+            given = {name: guest}
+            for place in rules:
+                given[place] = (Ambitious if wants_goals else Hasty)(rule=given.get(place))
+            if wants_macros and not rules:
+                break
+            if not isinstance(guest, Arbiter):
+                yield {"use": host, **given}
+            for cls in (
+                (Recent, *catalogue.of_kind("valuer").values())
+                if isinstance(guest, Arbiter)
+                else ()
+            ):
+                yield {
+                    "use": host,
+                    **{place: Recent() for place in valuers},
+                    valuers[0]: cls,
+                    **given,
+                }
 
 
 def _as_used(cls: type[Plugin], scenario: Scenario) -> Plugin | None:
@@ -167,10 +134,20 @@ def _with(plugin: Plugin, parts: dict[str, Any]) -> Scenario:
     """Put a plugin in its place among a scenario's parts. A task is in its place already."""
     if isinstance(plugin, Measure):
         parts["measures"] = {"measure": {"use": plugin, "bin": 50}}
-    elif not isinstance(plugin, Task):
-        tree = plugin if isinstance(plugin, Controller) else _hosted(plugin)
-        parts["architectures"] = {type(plugin).__name__: tree}
-    return Scenario(parts, subjects=SUBJECTS)
+    if isinstance(plugin, Task | Measure):
+        return Scenario(parts, subjects=SUBJECTS)
+    refusals = [InputError(f"no installed controller has a place for {type(plugin).__name__}")]
+    for tree in _hosted(plugin):
+        try:
+            scenario = Scenario(
+                parts | {"architectures": {type(plugin).__name__: tree}}, subjects=SUBJECTS
+            )
+            Experiment(scenario, subjects=1, engine="python")
+        except InputError as error:
+            refusals.append(error)
+        else:
+            return scenario
+    raise refusals[min(1, len(refusals) - 1)]
 
 
 def on_own_task(given: Plugin | type[Plugin]) -> Scenario:

@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from habitus.contract import trees
-from habitus.contract.kinds import Searcher, Valuer
+from habitus.contract.kinds import Controller, Searcher, Valuer
 from habitus.contract.plugin import Plugin, walk
 from habitus.errors import InputError
 from habitus.results.result import Result
@@ -51,12 +51,14 @@ def noting_calls() -> Iterator[set[CodeType]]:
 
 
 def ask_valuers(result: Result) -> None:
-    """Ask a subject's valuers what only some arbiters, and pictures, ask them."""
+    """Ask a subject's plugins what only some arbiters, pictures and explanations ask them."""
     life = result.life()
     subject = life.after(len(life.events))
     state, action = subject.step.state, subject.step.action
     for plugin in walk(subject.controller):
-        if isinstance(plugin, Valuer):
+        if isinstance(plugin, Controller):
+            trees.ask(plugin.explain, life.cohort.group.seen)
+        if isinstance(plugin, Valuer) and trees.overrides(plugin, "variance"):
             trees.ask(plugin.variance, state, action)
         if isinstance(plugin, Searcher):
             trees.ask(plugin.value_at_depth, state, action, plugin.depth)

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from habitus import ANY, Arbiter, Choice, Space, Step, Valuer, named, parameter
+from habitus import ANY, Arbiter, Choice, Space, Step, Valuer, named, parameter, softmax
 from habitus_plugins.sources import MILLER_2019
 
 
@@ -68,28 +68,19 @@ class ContingencyHabit(Arbiter):
         self.assess(choice, habit)
         lean = self.contingency_gain * self.contingency - self.habit_gain * self.habitisation
         weight = 1 / (1 + math.exp(min(lean + self.bias, 700.0)))  # more would overflow
-        best = -math.inf
         for action in range(choice.actions):
             if choice.available[action]:
                 habitual = self.habit_scale * habit.value(choice.state, action)
                 planned = self.planner_scale * planner.value(choice.state, action)
                 values[action] = weight * habitual + (1 - weight) * planned
-                best = max(best, values[action])
-        for action in range(choice.actions):
-            self.odds[action] = math.exp(values[action] - best) if choice.available[action] else 0.0
+        softmax(values, choice.available, 1.0, self.odds)
         choice.habit = weight
 
     def learn(self, step: Step) -> None:
         """Remember the policy, and update R for the action taken."""
         if not step.learning:
             return
-        total = 0.0
-        for action in range(step.actions):
-            total += self.odds[action]
-        if total == 0:  # a controller with one valuer never asks for a combination
-            return
-        for action in range(step.actions):
-            self.policy[step.state, action] = self.odds[action] / total
+        self.policy[step.state] = self.odds / self.odds.sum()
         amount = step.amount
         if self.reinforcer != ANY:
             amount = step.outcomes[self.reinforcer]

@@ -1,13 +1,13 @@
 """Plan only when what may be learned is worth the time."""
 
 import math
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from habitus import Arbiter, Choice, Space, Step, Valuer, parameter
+from habitus import Arbiter, Choice, Neighbourhood, Space, Step, Valuer, WorldModel, parameter
 from habitus_plugins.sources import KERAMATI_2011
-from habitus_plugins.valuers.tree_search import TreeSearch
-from habitus_plugins.valuers.world_model import END_OF_LIST
 
 
 class SpeedAccuracy(Arbiter):
@@ -19,7 +19,7 @@ class SpeedAccuracy(Arbiter):
     """
 
     source = KERAMATI_2011
-    planner_class = TreeSearch
+    needs = ("planner.model", "planner.take_leaves", "habit.variance")
 
     average_rate: float = parameter(0.02, low=0.0, high=1.0, about="Of the reward rate (sigma).")
     search_time: float = parameter(0.04, low=0.0, about="Charged for planning an action (tau).")
@@ -38,13 +38,7 @@ class SpeedAccuracy(Arbiter):
         self.past_searches = 0
         self.past_seconds = 0.0
 
-    def combine(
-        self,
-        choice: Choice,
-        planner: TreeSearch,  # type: ignore[override]
-        habit: Valuer,
-        values: np.ndarray,
-    ) -> None:
+    def combine(self, choice: Choice, planner: Any, habit: Valuer, values: np.ndarray) -> None:
         """Take each action's value from the habit, or from a search that adds to the latency."""
         state, tau = choice.state, self.search_time
         if self.times_searches:
@@ -57,9 +51,12 @@ class SpeedAccuracy(Arbiter):
                 if offered > 1 and self.information[action] > self.cost:
                     if self.searches == 0:
                         planner.take_leaves(habit)
+                        self.size.count(planner.model, state, planner.depth)
                     values[action] = planner.value(state, action)
                     self.searches += 1
-                    self.seconds += self.edge_time * self.size.edges(planner, state, action)
+                    self.seconds += self.edge_time * self.size.edges(
+                        planner.model, state, action, planner.depth
+                    )
                 highest = max(highest, values[action])
         for action in range(choice.actions):
             self.is_best[action] = choice.available[action] and values[action] == highest
@@ -104,33 +101,29 @@ class TreeSize:
     """Counts the edges that a search would visit if it followed every path separately.
 
     Attributes:
-        below: By level and state, the edges under the state. The two levels take turns.
+        below: The edges under each state near the root, at the last two heights.
     """
 
     def __init__(self, space: Space) -> None:
-        self.below = np.zeros((2, space.states + 1))
-        self.revision = -1
-        self.depth = 0
+        states = space.states + 2 * space.macros  # a planner may add states for macros
+        self.near, self.below = Neighbourhood(replace(space, states=states)), np.zeros((2, states))
 
-    def edges(self, planner: TreeSearch, state: int, action: int) -> float:
-        """Return the size of one action's tree, counting anew if the model has changed shape."""
-        if self.revision != planner.model.revision or self.depth != planner.depth:
-            self.revision, self.depth = planner.model.revision, planner.depth
-            for height in range(self.depth):
-                for node in range(planner.model.terminal):
-                    total = 0.0
-                    for branch in range(len(planner.tree.values) if height > 0 else 0):
-                        if planner.offers(node, branch):
-                            total += self.under(planner, node, branch, height)
-                    self.below[height & 1, node] = total
-        return self.under(planner, state, action, self.depth) if self.depth > 0 else 0.0
+    def count(self, model: WorldModel, root: int, depth: int) -> None:
+        """Count the edges under the states near a root, from the leaves up."""
+        self.near.survey(model, root, depth - 1)
+        for height in range(1, depth):
+            for state in self.near.within(model, depth - height):
+                self.below[height % 2, state] = sum(
+                    (self.edges(model, state, a, height) for a in model.options(state)), 0.0
+                )
 
-    def under(self, planner: TreeSearch, state: int, action: int, height: int) -> float:
-        """Count an edge to each successor, and the edges under it."""
-        model = planner.model
-        total, link = 0.0, model.first[state, action]
-        while link != END_OF_LIST:
-            if model.probability[link] > 0:
-                total += 1 + self.below[(height - 1) & 1, model.target[link]]
-            link = model.following[link]
-        return total
+    def edges(self, model: WorldModel, state: int, action: int, height: int) -> float:
+        """Count an edge to each successor and the edges under it, and one to an episode's end."""
+        if height == 0 or not model.knows(state, action):
+            return 0.0
+        total, left = 0.0, 1.0
+        for following, chance in model.successors(state, action):
+            if chance > 0:
+                total += 1 + (self.below[(height - 1) % 2, following] if height > 1 else 0.0)
+                left -= chance
+        return total + (left > 1e-9)

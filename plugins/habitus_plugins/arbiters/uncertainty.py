@@ -9,12 +9,12 @@ from habitus_plugins.sources import DAW_2005
 class Uncertainty(Arbiter):
     """For each action, take the value that has the smaller variance. The planner wins a tie.
 
-    A valuer without a `variance` of its own counts as certain. The habit's share of a choice is
-    the share of the available actions that it valued.
+    The habit's share of a choice is the share of the available actions that it valued.
     Signals: `planner_variance[action]` and `habit_variance[action]`, at the last choice.
     """
 
     source = DAW_2005
+    needs = ("planner.variance", "habit.variance")
 
     def setup(self, space: Space) -> None:
         """Keep the variances, so that they can be recorded."""

@@ -1,10 +1,8 @@
 """The best action, most of the time."""
 
-import math
-
 import numpy as np
 
-from habitus import Choice, ChoiceRule, parameter
+from habitus import Choice, ChoiceRule, highest, parameter
 
 
 class EpsilonGreedy(ChoiceRule):
@@ -16,13 +14,8 @@ class EpsilonGreedy(ChoiceRule):
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Share epsilon between all the available actions, and the rest between the best."""
-        best, count, ties = -math.inf, 0, 0
-        for action in range(choice.actions):
-            if choice.available[action]:
-                count += 1
-                if values[action] > best:
-                    best, ties = values[action], 0
-                ties += int(values[action] == best)
+        best, count = highest(values, choice.available), choice.available.sum()
+        ties = (choice.available & (values == best)).sum()
         for action in range(choice.actions):
             if choice.available[action]:
                 greedy = (1 - self.epsilon) / ties if values[action] == best else 0.0

@@ -1,10 +1,8 @@
 """The softmax rule."""
 
-import math
-
 import numpy as np
 
-from habitus import Choice, ChoiceRule, parameter
+from habitus import Choice, ChoiceRule, parameter, softmax
 from habitus_plugins.sources import DEZFOULI_2012
 
 
@@ -18,10 +16,5 @@ class Softmax(ChoiceRule):
     )
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
-        """Subtract the best value first, so that nothing overflows."""
-        highest = -math.inf
-        for action in range(choice.actions):
-            highest = max(highest, values[action] if choice.available[action] else -math.inf)
-        for action in range(choice.actions):
-            if choice.available[action]:
-                choice.weight[action] = math.exp(self.beta * (values[action] - highest))
+        """Weigh the available actions."""
+        softmax(values, choice.available, self.beta, choice.weight)

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from habitus import Choice, Controller, Space, Step, Valuer, parameter, part
+from habitus import Choice, Controller, Space, Step, Valuer, WorldModel, parameter, part
 from habitus_plugins.controllers.flat import Flat
 from habitus_plugins.sources import HUYS_2014
 from habitus_plugins.valuers.state_td import StateTD
-from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
+from habitus_plugins.world_models.counted import Counted
 
 
 class ApproachBias(Controller):
@@ -24,34 +24,25 @@ class ApproachBias(Controller):
 
     instrumental: Controller = part(Flat(), about="Gives the weights that are tilted.")
     pavlovian: Valuer = part(StateTD(), about="Values the states.")
+    model: WorldModel = part(Counted(), about="Says where actions lead.")
     bias: float = parameter(
         4.0, low=0.0, typical=(0.0, 20.0), about="The pull of one unit of value. 0 has no effect."
     )
 
     def setup(self, space: Space) -> None:
-        """Start with no idea of where actions lead."""
-        self.model = WorldModel(space)
-        self.offered = np.zeros((space.states, space.actions), bool)
+        """Keep the pulls, so that they can be recorded."""
         self.pull = np.zeros(space.actions)
 
     def worth(self, state: int) -> float:
         """Return V."""
         total, count = 0.0, 0
-        for action in range(len(self.pull)):
-            if self.offered[state, action]:
-                total += self.pavlovian.value(state, action)
-                count += 1
+        for action in self.model.options(state):
+            total, count = total + self.pavlovian.value(state, action), count + 1
         return total / max(count, 1)
 
     def ahead(self, state: int, action: int) -> float:
         """Return the expected V after an action. The end of an episode is worth 0."""
-        model = self.model
-        total, link = 0.0, model.first[state, action]
-        while link != END_OF_LIST:
-            if model.target[link] != model.terminal:
-                total += model.probability[link] * self.worth(model.target[link])
-            link = model.following[link]
-        return total
+        return sum((p * self.worth(z) for z, p in self.model.successors(state, action)), 0.0)
 
     def decide(self, choice: Choice) -> None:
         """Tilt the instrumental weights, relative to the strongest pull so that none overflows."""
@@ -70,12 +61,5 @@ class ApproachBias(Controller):
         """Teach both parts, and count where the action led."""
         self.instrumental.learn(step)
         self.pavlovian.learn(step)
-        if not step.learning:
-            return
-        model, state, action = self.model, step.state, step.action
-        for other in range(step.actions):
-            self.offered[step.next_state, other] = step.next_available[other]
-        link = model.link(state, action, model.terminal if step.terminal else step.next_state)
-        if link != END_OF_LIST:
-            model.visits[state, action] += 1
-            model.learn_successor(state, action, link, 1 / model.visits[state, action])
+        if step.learning:
+            self.model.observe(step)

@@ -1,5 +1,8 @@
 """Goal-directed and habitual values side by side."""
 
+from collections.abc import Iterator
+
+import networkx as nx
 import numpy as np
 
 from habitus import (
@@ -24,50 +27,65 @@ class Flat(Controller):
 
     planner: Valuer | None = part(None, about="The goal-directed valuer.")
     habit: Valuer | None = part(None, about="The habitual valuer. With neither, `q_learning`.")
-    arbiter: Arbiter = part(FixedMix(), about="Used when there are both.")
+    arbiter: Arbiter | None = part(FixedMix(), about="Weighs the two, if there are both.")
     choice: ChoiceRule = part(Softmax(), about="Turns the values into weights.")
     latency: float = parameter(0.4, low=0.0, about="Seconds for a decision, before any planning.")
 
+    def valuers(self) -> Iterator[Valuer]:
+        """Yield the planner and the habit, or the one of them that there is."""
+        for valuer in (self.planner, self.habit):
+            if valuer is not None:
+                yield valuer
+
     def validate(self) -> None:
-        """Make sure that there is a valuer, and that the arbiter can use the planner."""
+        """Make sure of a valuer. Supply the usual arbiter for two, and drop it for one."""
+        usual = self.default_of("arbiter")
         if self.planner is None and self.habit is None:
             self.habit = QLearning()
-        needed = self.arbiter.planner_class
-        if self.planner is not None and not isinstance(self.planner, needed):
-            raise InputError(f"its arbiter needs a {needed.__name__} as the planner")
+        if self.planner is not None and self.habit is not None:
+            self.arbiter = self.arbiter or usual
+            if not isinstance(self.planner, needed := self.arbiter.planner_class):
+                raise InputError(f"its arbiter needs a {needed.__name__} as the planner")
+        elif repr(self.arbiter) == repr(usual):
+            self.arbiter = None
+
+    def objection(self, graph: "nx.MultiDiGraph[str]") -> str | None:
+        """Refuse to leave a choice to a valuer that has no preferences."""
+        offers = ({edge["action"] for *_, edge in graph.out_edges(s, data=True)} for s in graph)
+        for valuer in self.valuers():
+            if not valuer.values_actions and any(len(actions) > 1 for actions in offers):
+                return (
+                    f"it needs values of actions for a task with a choice, which "
+                    f"{type(valuer).__name__} lacks; make that the `pavlovian` of `approach_bias`"
+                )
+        return None
 
     def setup(self, space: Space) -> None:
         """Keep the last decision's values, so that they can be recorded."""
+        if self.arbiter is not None and (self.planner is None or self.habit is None):
+            lack = "planner" if self.planner is None else "habit"
+            raise InputError(f"{type(self.arbiter).__name__} needs a {lack} too, but there is none")
         self.values = np.zeros(space.actions)
 
     def decide(self, choice: Choice) -> None:
         """Value the actions, and let the choice rule weigh them."""
         choice.latency = self.latency
-        if self.planner is None:
-            if self.habit is not None:
-                self.consult(self.habit, choice)
-                choice.habit = 1.0
-        elif self.habit is None:
-            self.consult(self.planner, choice)
-            choice.habit = 0.0
-        else:
-            self.planner.prepare(choice)
-            self.habit.prepare(choice)
+        for valuer in self.valuers():
+            valuer.prepare(choice)
+        if self.arbiter is not None and self.planner is not None and self.habit is not None:
             self.arbiter.combine(choice, self.planner, self.habit, self.values)
+        else:
+            choice.habit = 1.0 if self.planner is None else 0.0
+            for valuer in self.valuers():
+                for action in range(choice.actions):
+                    if choice.available[action]:
+                        self.values[action] = valuer.value(choice.state, action)
         self.choice.weigh(self.values, choice)
-
-    def consult(self, valuer: Valuer, choice: Choice) -> None:
-        """Take the values from one valuer alone."""
-        valuer.prepare(choice)
-        for action in range(choice.actions):
-            if choice.available[action]:
-                self.values[action] = valuer.value(choice.state, action)
 
     def learn(self, step: Step) -> None:
         """Show the step to every part, whichever of them was in control."""
-        self.arbiter.learn(step)
+        if self.arbiter is not None:
+            self.arbiter.learn(step)
         self.choice.learn(step)
-        if self.planner is not None:
-            self.planner.learn(step)
-        if self.habit is not None:
-            self.habit.learn(step)
+        for valuer in self.valuers():
+            valuer.learn(step)

@@ -5,7 +5,19 @@ import math
 import networkx as nx
 import numpy as np
 
-from habitus import Choice, Controller, Phase, Space, Step, parameter, part
+from habitus import (
+    Choice,
+    Controller,
+    Phase,
+    Planner,
+    Space,
+    Step,
+    delta_rule,
+    parameter,
+    part,
+    softmax,
+    worth,
+)
 from habitus_plugins.sources import DEZFOULI_2013
 from habitus_plugins.valuers.trial_planner import TrialPlanner
 
@@ -21,7 +33,7 @@ class KeySequences(Controller):
 
     source = DEZFOULI_2013
 
-    planner: TrialPlanner = part(
+    planner: Planner = part(
         TrialPlanner(starting_value=0.5), about="Values single actions (V and U)."
     )
     sharpness: float = parameter(4.0, low=0.0, about="The inverse temperature (beta).")
@@ -79,11 +91,11 @@ class KeySequences(Controller):
     def sequence_score(self, choice: Choice, first: int, second: int) -> float:
         """Return beta (1 - w) W, plus k2 for a repeat."""
         state = choice.state
-        if not self.planner.can_follow(state, first, second):
+        model = self.planner.model
+        if not any(p > 0 and model.offers(z, second) for z, p in model.successors(state, first)):
             return -math.inf
-        value = self.plain[state, first, second]
-        for outcome in range(len(choice.utilities)):
-            value += self.amounts[state, first, second, outcome] * choice.utilities[outcome]
+        at = state, first, second
+        value = self.plain[at] + worth(self.amounts[at], choice.utilities)
         is_repeat = first == self.previous[state, 0] and second == self.previous[state, 1]
         return float(self.sharpness * (1 - self.weight) * value + self.sequence_bonus * is_repeat)
 
@@ -99,24 +111,20 @@ class KeySequences(Controller):
                     self.scores[first, second] = self.sequence_score(choice, first, second)
                     best = max(best, self.scores[first, second])
         for first in range(choice.actions):
-            choice.weight[first] = 0.0
-            for option in range(alone + 1 if choice.available[first] else 0):
-                choice.weight[first] += math.exp(self.scores[first, option] - best)
+            if choice.available[first]:
+                choice.weight[first] = sum(math.exp(score - best) for score in self.scores[first])
         choice.latency, choice.habit = self.latency, 0.0
 
     def weigh_second(self, choice: Choice) -> None:
         """Mix the sequences' keys with the planner's softmax. 1/RT is pi(ab) / (pi(a) + pi(ab))."""
-        planned, best, total = self.posterior[choice.actions], -math.inf, 0.0
+        planned = self.posterior[choice.actions]
         for key in range(choice.actions):
             if choice.available[key]:
-                best = max(best, self.planner.value(choice.state, key))
+                choice.weight[key] = self.planner.value(choice.state, key)
             else:
                 planned += self.posterior[key]
-        for key in range(choice.actions):
-            if choice.available[key]:
-                gap = self.planner.value(choice.state, key) - best
-                choice.weight[key] = math.exp(self.sharpness * self.weight * gap)
-                total += choice.weight[key]
+        softmax(choice.weight, choice.available, self.sharpness * self.weight, choice.weight)
+        total = choice.weight.sum()
         for key in range(choice.actions):
             if choice.available[key]:
                 running = self.posterior[key]
@@ -127,14 +135,8 @@ class KeySequences(Controller):
 
     def infer(self, first: int) -> None:
         """Find the chance of each option, given its first key."""
-        best, total = -math.inf, 0.0
-        for option in range(len(self.posterior)):
-            best = max(best, self.scores[first, option])
-        for option in range(len(self.posterior)):
-            self.posterior[option] = math.exp(self.scores[first, option] - best)
-            total += self.posterior[option]
-        for option in range(len(self.posterior)):
-            self.posterior[option] /= total
+        self.posterior[:] = np.exp(self.scores[first] - self.scores[first].max())
+        self.posterior /= self.posterior.sum()
 
     def learn(self, step: Step) -> None:
         """Update U and W after every trial, whichever option gave the keys."""
@@ -149,6 +151,4 @@ class KeySequences(Controller):
                 self.previous[origin, 0], self.previous[origin, 1] = first, second
                 error = self.first_reward - self.plain[origin, first, second]
                 self.plain[origin, first, second] += self.rate * error
-                for outcome in range(len(step.outcomes)):
-                    error = step.outcomes[outcome] - self.amounts[origin, first, second, outcome]
-                    self.amounts[origin, first, second, outcome] += self.rate * error
+                delta_rule(self.amounts[origin, first, second], step.outcomes, self.rate)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Pair, Planner, Space, parameter
+from habitus import Pair, Space, Valuer, parameter
 from habitus_plugins.macro_rules.trade_off import TradeOff
 
 
@@ -11,6 +11,8 @@ class CostBenefit(TradeOff):
 
     Signals: `cost[state, action, next_action, 0]` is C for two primitives; `benefit` is Rbar tau.
     """
+
+    needs = ("learner.advantage", "learner.reward_rate")
 
     rate: float = parameter(0.001, low=0.0, high=1.0, about="The learning rate of the cost.")
     starting_cost: float = parameter(-2.0, high=0.0, about="C for a new pair of options.")
@@ -27,13 +29,13 @@ class CostBenefit(TradeOff):
         """Start every pair as costly."""
         self.cost[:] = self.starting_cost
 
-    def should_join(self, pair: Pair, planner: Planner) -> bool:
+    def should_join(self, pair: Pair, planner: Valuer) -> bool:
         """Update the cost (eq 8), and join if it is below the benefit (eq 9)."""
         cost = self.starting_cost if pair.is_new else self.cost[pair.key]
         cost += self.rate * (self.error(pair, planner) - cost)
         return self.is_worth(pair, cost)
 
-    def error(self, pair: Pair, planner: Planner) -> float:
+    def error(self, pair: Pair, planner: Valuer) -> float:
         """Return a sample of the cost: the prediction error, times alpha of eq 13."""
         self.followed[pair.state, pair.action, pair.next_action] += 1
         self.left[pair.state, pair.action] += 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import InputError, MacroRule, Pair, Planner, Space, parameter
+from habitus import InputError, MacroRule, Pair, Space, Valuer, parameter
 
 
 class GivenSequences(MacroRule):
@@ -29,7 +29,7 @@ class GivenSequences(MacroRule):
         for row, sequence in enumerate(self.sequences):
             self.listed[row, : len(sequence)] = [space.number("action", name) for name in sequence]
 
-    def should_join(self, pair: Pair, planner: Planner) -> bool:
+    def should_join(self, pair: Pair, planner: Valuer) -> bool:
         """Join if some listed sequence begins with the pair's actions."""
         if pair.length > self.listed.shape[1]:
             return False

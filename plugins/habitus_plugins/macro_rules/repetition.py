@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import MacroRule, Pair, Planner, Space, parameter
+from habitus import MacroRule, Pair, Space, Valuer, parameter
 
 
 class Repetition(MacroRule):
@@ -19,7 +19,7 @@ class Repetition(MacroRule):
         """Keep a count for each pair."""
         self.count = np.zeros(space.pairs, np.int64)
 
-    def should_join(self, pair: Pair, planner: Planner) -> bool:
+    def should_join(self, pair: Pair, planner: Valuer) -> bool:
         """Count this performance."""
         self.count[pair.key] = 1 if pair.is_new else self.count[pair.key] + 1
         return bool(self.count[pair.key] >= self.repeats)

@@ -1,8 +1,10 @@
 """What the rules that weigh a macro's cost against its benefit have in common."""
 
+from typing import ClassVar
+
 import numpy as np
 
-from habitus import MacroRule, Pair, Planner, Space, parameter
+from habitus import MacroRule, Pair, Space, Valuer, parameter
 from habitus_plugins.sources import DEZFOULI_2012
 
 NO_BENEFIT = 1e-9  # below this, macros would form and dissolve by turns when nothing pays
@@ -13,6 +15,7 @@ class TradeOff(MacroRule):
 
     source = DEZFOULI_2012
     shows = ("cost", "benefit")
+    needs: ClassVar[tuple[str, ...]] = ("learner.reward_rate",)
 
     hysteresis: float = parameter(
         1.6, low=1.0, about="A macro dissolves when its cost is this many times its benefit."
@@ -29,7 +32,7 @@ class TradeOff(MacroRule):
         self.benefit = pair.reward_rate * pair.saving
         return self.benefit > max(-cost, NO_BENEFIT)
 
-    def should_split(self, pair: Pair, planner: Planner) -> bool:
+    def should_split(self, pair: Pair, planner: Valuer) -> bool:
         """Dissolve once the benefit is well below the cost, frozen at formation (section 6.2)."""
         self.benefit = pair.reward_rate * pair.saving
         return bool(-self.cost[pair.key] > self.hysteresis * self.benefit)

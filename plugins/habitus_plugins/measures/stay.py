@@ -7,19 +7,6 @@ import numpy as np
 from habitus import Event, Measure, Space, parameter
 from habitus_plugins.sources import DAW_2011, DEZFOULI_2013
 
-# By whether a trial counts and whether it repeats: looking this up is faster than two tests.
-ANSWERS = np.array([[math.nan, math.nan], [0.0, 1.0]])
-
-
-def cells(first: bool | None, second: bool | None) -> int:
-    """Set bit 2a + b for each pair of answers (a, b) that is wanted. None wants either."""
-    return sum(
-        1 << (2 * a + b)
-        for a in (0, 1)
-        for b in (0, 1)
-        if first in (None, a) and second in (None, b)
-    )
-
 
 class Stay(Measure):
     """The base of measures that compare consecutive trials of one phase."""
@@ -27,6 +14,11 @@ class Stay(Measure):
     rewarded: bool | None = parameter(
         None, about="Only after trials that did, or did not, end in a positive reward."
     )
+
+    def counts(self, was_rewarded: bool, wanted: bool | None, holds: bool) -> bool:
+        """Tell whether a trial has the wanted reward, and meets one other condition."""
+        is_paid = self.rewarded is None or self.rewarded == was_rewarded
+        return is_paid & (wanted is None or wanted == holds)
 
     def labelled(self, text: str, condition: bool | None, yes: str, no: str) -> str:
         """Add the conditions to a label."""
@@ -46,25 +38,21 @@ class FirstStageStay(Stay):
     )
 
     def setup(self, space: Space) -> None:
-        """Keep the previous trial's first action, and the cell that the trial falls in."""
-        self.wanted = cells(self.rewarded, self.common)
+        """Keep the previous trial's first action, its transition and its reward."""
         self.leads_to = np.full(space.actions, -1)
         for action, state in self.usual.items() if self.common is not None else ():
             self.leads_to[space.number("action", action)] = space.number("state", state)
-        self.first = self.cell = 0
-        self.is_starting = True
+        self.first, self.was_common, self.was_rewarded, self.is_starting = 0, False, False, True
 
     def observe(self, event: Event) -> float:
         """At a trial's first step, count 1 for a repeat and 0 for a switch."""
         value = math.nan
         if self.is_starting or event.step == 0:
-            is_wanted = (self.wanted >> self.cell) & int(event.step > 0)
-            value = ANSWERS[is_wanted, int(event.action == self.first)]
+            if self.counts(self.was_rewarded, self.common, self.was_common) & (event.step > 0):
+                value = float(event.action == self.first)
             self.first = event.action
-            self.cell = int(event.next_state == self.leads_to[event.action])
-        self.is_starting = event.ends_trial
-        if event.ends_trial:
-            self.cell += 2 * int(event.reward > 0)
+            self.was_common = bool(event.next_state == self.leads_to[event.action])
+        self.is_starting, self.was_rewarded = event.ends_trial, event.reward > 0
         return value
 
     def label(self) -> str:
@@ -83,9 +71,8 @@ class SecondStageStay(Stay):
 
     def setup(self, space: Space) -> None:
         """Keep the previous trial's actions, second state and reward."""
-        self.wanted = cells(self.rewarded, self.repeated)
         self.first = self.second = self.state = -1
-        self.position = self.was_rewarded = self.is_repeated = 0
+        self.position, self.was_rewarded, self.is_repeated = 0, False, False
 
     def observe(self, event: Event) -> float:
         """At a trial's second step, count 1 for a repeat and 0 for a switch."""
@@ -93,16 +80,16 @@ class SecondStageStay(Stay):
         if event.step == 0:
             self.position, self.state = 0, -1
         if self.position == 0:
-            self.is_repeated, self.first = int(event.action == self.first), event.action
+            self.is_repeated, self.first = event.action == self.first, event.action
             self.state = -1 if event.ends_trial else self.state
         elif self.position == 1:
-            is_wanted = (self.wanted >> (2 * self.was_rewarded + self.is_repeated)) & 1
+            is_wanted = self.counts(self.was_rewarded, self.repeated, self.is_repeated)
             if is_wanted and self.state >= 0 and self.state != event.state:
                 value = 1.0 if event.action == self.second else 0.0
             self.second, self.state = event.action, event.state
         self.position += 1
         if event.ends_trial:
-            self.position, self.was_rewarded = 0, int(event.reward > 0)
+            self.position, self.was_rewarded = 0, event.reward > 0
         return value
 
     def label(self) -> str:

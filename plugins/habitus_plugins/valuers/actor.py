@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Space, Step, Valuer, parameter
+from habitus import Pair, Space, Step, Valuer, parameter
 
 
 class Actor(Valuer):
@@ -29,10 +29,20 @@ class Actor(Valuer):
         """Look the preference up."""
         return float(self.preference[state, action])
 
+    @property
+    def advantage(self) -> float:
+        """The critic's error is one against the state's value."""
+        return self.prediction_error
+
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro with the preference for its first option."""
+        self.preference[pair.state, pair.slot] = self.preference[pair.state, pair.action]
+
     def learn(self, step: Step) -> None:
         """Teach the critic and the actor with one error."""
-        future = 0.0 if step.terminal else self.discount * self.critic[step.next_state]
-        self.prediction_error = step.modulated(step.reward + future - self.critic[step.state])
+        ahead = 0.0 if step.terminal else step.discount(self.discount)
+        target = step.earned(self.discount) + ahead * self.critic[step.next_state]
+        self.prediction_error = step.modulated(target - self.critic[step.state])
         if step.learning:
             self.critic[step.state] += self.critic_rate * self.prediction_error
             self.preference[step.state, step.action] += self.rate * self.prediction_error

@@ -79,7 +79,5 @@ class BayesianCache(BetaValuer):
         self.x[step.state, step.action] = mean * total - self.prior
         self.y[step.state, step.action] = (1 - mean) * total - self.prior
         left = self.finish(step)
-        for state in range(len(self.x)):
-            for action in range(step.actions):
-                self.x[state, action] *= left
-                self.y[state, action] *= left
+        self.x *= left
+        self.y *= left

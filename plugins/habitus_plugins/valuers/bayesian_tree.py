@@ -1,12 +1,14 @@
 """Planned values with their uncertainty."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from habitus import Choice, Phase, Space, Step, parameter
+from habitus import Choice, Pair, Phase, Space, Step, WorldModel, parameter, part
 from habitus_plugins.valuers.beta_values import NOT_TERMINAL, TIE, BetaValuer
+from habitus_plugins.world_models.counted import Counted
 
 MOST_SWEEPS = 1000
-UNUSED = -1
 
 
 class BayesianTree(BetaValuer):
@@ -18,17 +20,24 @@ class BayesianTree(BetaValuer):
     Signals: `mean[state, action]` (M), `square[state, action]` (M2).
     """
 
+    needs = ("model.tries", "model.fade")
+
+    model: WorldModel = part(Counted(), about="Counts the successors, above the prior.")
     tolerance: float = parameter(
         1e-3, low=1e-12, about="Stop iterating when no state's moments change by more."
     )
 
+    def space_for(self, part: str, space: Space) -> Space:
+        """Number the terminal states after the others."""
+        terminals = space.outcomes + 1
+        links = space.transitions + space.states * space.actions * terminals
+        return replace(space, states=space.states + terminals, transitions=links)
+
     def setup(self, space: Space) -> None:
-        """Number the terminal states after the others. An unseen state may offer any action."""
+        """Start from the prior. An unseen state may offer any action."""
         super().setup(space)
         successors = space.states + space.outcomes + 1
-        slots = (space.states, space.actions, space.successors + space.outcomes + 1)
-        self.reached = np.full(slots, UNUSED)  # the successors that have been seen
-        self.counts = np.zeros(slots)  # above the prior
+        self.counted = Step(space)  # a step as the model sees it, which may reach a terminal state
         self.prior_total = self.prior_onward = self.prior_first = self.prior_second = 0.0
         self.priors = np.zeros(successors)
         self.offered = np.ones((space.states, space.actions), bool)
@@ -99,11 +108,9 @@ class BayesianTree(BetaValuer):
         """Compute an action's moments from its successors'."""
         total, onward = self.prior_total, self.prior_onward
         first, second = self.prior_first, self.prior_second
-        for slot in range(self.counts.shape[2]):
-            successor, count = self.reached[state, action, slot], self.counts[state, action, slot]
-            if successor == UNUSED:
-                break
-            prior = self.priors[successor]
+        tries = self.model.tries(state, action)  # type: ignore[attr-defined]
+        for successor, chance in self.model.successors(state, action):
+            prior, count = self.priors[successor], chance * tries
             total += count
             onward += count if successor < len(self.mean) else 0.0
             first += count * self.state_mean[successor]
@@ -127,16 +134,19 @@ class BayesianTree(BetaValuer):
         """Count the transition, then let every count decay."""
         if not step.learning:
             return
-        terminal = self.terminal_of(step)
-        reached = step.next_state if terminal == NOT_TERMINAL else len(self.mean) + terminal
-        state, action, slot = step.state, step.action, 0
-        while self.reached[state, action, slot] not in (reached, UNUSED):
-            slot += 1
-        self.reached[state, action, slot] = reached
-        self.counts[state, action, slot] += 1
-        left = self.finish(step)
-        for state in range(len(self.mean)):
-            for action in range(step.actions):
-                for slot in range(self.counts.shape[2]):
-                    self.counts[state, action, slot] *= left
+        counted, terminal = self.counted, self.terminal_of(step)
+        counted.begin_like(step)
+        counted.next_state = (
+            step.next_state if terminal == NOT_TERMINAL else len(self.mean) + terminal
+        )
+        self.model.learn(counted)
+        self.model.fade(self.finish(step))  # type: ignore[attr-defined]
         self.is_current = False
+
+    def add_macro(self, pair: Pair) -> None:
+        """Count anew where a slot's option leads."""
+        self.model.restart(pair.state, pair.slot)
+
+    def remove_macro(self, pair: Pair) -> None:
+        """Do the same again."""
+        self.model.restart(pair.state, pair.slot)

@@ -81,9 +81,8 @@ class BetaValuer(Valuer):
         """Update the terminal states, and return the share of other evidence that is left."""
         terminal = self.terminal_of(step)
         left = self.retention if terminal == NOT_TERMINAL else self.retention * self.retention
-        for other in range(len(self.paid)):
-            self.paid[other] *= left
-            self.unpaid[other] *= left
+        self.paid *= left
+        self.unpaid *= left
         if terminal != NOT_TERMINAL:
             reward = min(max(step.reward, 0.0), 1.0)
             self.paid[terminal] += self.retention * reward

@@ -20,6 +20,7 @@ class CueTD(Predictor):
     """
 
     source = "Montague, Dayan & Sejnowski (1996), J Neurosci 16:1936"
+    needs = ("task.cues",)
     cautions: ClassVar = {"outlasted": "a cue stayed on too long to predict anything; raise `span`"}
 
     discount: float = parameter(0.98, low=0.0, high=1.0, about="For each step (gamma).")

@@ -1,83 +1,71 @@
 """Cached values that also learn from remembered steps."""
 
-import math
-
 import numpy as np
 
-from habitus import Phase, Space, Step, parameter
+from habitus import Pair, Space, Step, WorldModel, alias, parameter, part, require
 from habitus_plugins.valuers.q_learning import QLearning
-from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
+from habitus_plugins.world_models.counted import Counted
 
 
 class DynaQ(QLearning):
-    """After each real step, repeat the update of Q on n pairs of state and action from memory.
+    """After each real step, repeat the update of Q on n pairs of state and action from a model.
 
-    Pairs are drawn uniformly from those tried, and their successors as often as they were seen.
-    Memory holds outcomes, which a replay values at today's utilities, so a devaluation reaches
-    choice only through replay. Nothing is replayed in a probe, and no replay is stimulated.
+    Pairs are drawn uniformly from those tried, and a successor by the model's chances. The reward
+    is the one that the model expects at today's utilities, so a devaluation reaches choice only
+    through replay. Nothing is replayed in a probe, and no replay is stimulated.
     """
 
     source = "Sutton (1990), Proc 7th Int Conf Mach Learn, 216"
 
+    model: WorldModel = part(Counted(rate=None, duration_rate=None), about="Its memory.")
     replays: int = parameter(5, low=0, about="After each real step (n). 0 is Q-learning.")
-    forgetting: float = parameter(
-        0.0, low=0.0, high=1.0, about="Memory's least learning rate. 1 keeps only the last result."
-    )
+    forgetting: float = alias("model.forgetting", low=0.0, high=1.0, about="1 keeps the last step.")
 
     def setup(self, space: Space) -> None:
-        """Add an empty memory, with a list of the pairs that have been tried."""
+        """Add a list of the pairs that have been tried."""
         super().setup(space)
-        self.model = WorldModel(space)
-        self.offered = np.zeros((space.states, space.actions), bool)
-        self.tried = np.zeros((space.states * space.actions, 2), np.int64)
-        self.known = 0
+        if self.discount is None:
+            require(self, "world model (or give a `discount`)", self.model, "duration")
+        self.is_tried = np.zeros((space.states, space.actions), bool)
+        self.tried, self.known = np.zeros((self.q.size, 2), np.int32), 0
+        self.remembered = Step(space)
 
-    def enter_phase(self, phase: Phase) -> None:
-        """Take the new utilities."""
-        super().enter_phase(phase)
-        self.model.enter(phase, False, False)
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro at the value of its first option, and remember it anew."""
+        super().add_macro(pair)
+        self.model.restart(pair.state, pair.slot)
+
+    def remove_macro(self, pair: Pair) -> None:
+        """Remember anew whatever stands in its place."""
+        self.model.restart(pair.state, pair.slot)
 
     def learn(self, step: Step) -> None:
         """Learn from the step, store it, and replay."""
         super().learn(step)
-        if step.learning:
-            self.remember(step)
-            for _ in range(self.replays if self.known > 0 else 0):
-                position = self.random.integer(self.known)
-                self.replay(self.tried[position, 0], self.tried[position, 1])
-
-    def remember(self, step: Step) -> None:
-        """Count the successor, and average the outcomes that come with it."""
-        model, state, action = self.model, step.state, step.action
-        successor = model.terminal if self.is_last(step) else step.next_state
-        link = model.link(state, action, successor)
-        if link == END_OF_LIST:
+        if not step.learning:
             return
-        if model.visits[state, action] == 0:
-            self.tried[self.known, 0], self.tried[self.known, 1] = state, action
+        self.remembered.begin_like(step)
+        self.remembered.end_like(step)
+        self.remembered.terminal = self.is_last(step)
+        self.model.observe(self.remembered)
+        if not self.is_tried[step.state, step.action]:
+            self.is_tried[step.state, step.action] = True
+            self.tried[self.known, 0], self.tried[self.known, 1] = step.state, step.action
             self.known += 1
-        model.visits[state, action] += 1
-        rate = max(1 / model.visits[state, action], self.forgetting)
-        model.duration[state, action] += rate * (step.duration - model.duration[state, action])
-        model.learn_successor(state, action, link, rate)
-        model.learn_outcomes(link, step, rate / model.probability[link])
-        for other in range(step.actions):
-            self.offered[step.next_state, other] = step.next_available[other]
+        for _ in range(self.replays):
+            state, action = self.tried[self.random.integer(self.known)]
+            self.replay(state, action)
 
     def replay(self, state: int, action: int) -> None:
-        """Draw a remembered result of one action, and update its value."""
-        model = self.model
-        link, chance = model.first[state, action], self.random.random()
-        while chance >= model.probability[link] and model.following[link] != END_OF_LIST:
-            chance -= model.probability[link]
-            link = model.following[link]
-        target, successor = model.worth(link), model.target[link]
+        """Draw a successor of one action, and update its value."""
+        model, left, future = self.model, self.random.random(), 0.0
+        for following, chance in model.successors(state, action):
+            left -= chance
+            if left < 0:
+                future = max((self.q[following, a] for a in model.options(following)), default=0.0)
+                break
+        target = model.reward(state, action) + self.gamma * future
+        target *= model.discount(state, action, self.gamma)
         if self.discount is None:
-            target -= self.reward_rate * model.duration[state, action]
-        if successor != model.terminal:
-            best = -math.inf
-            for other in range(self.offered.shape[1]):
-                if self.offered[successor, other]:
-                    best = max(best, self.q[successor, other])
-            target += self.gamma * best
+            target -= self.reward_rate * model.duration(state, action)
         self.q[state, action] += self.rate * (target - self.q[state, action])

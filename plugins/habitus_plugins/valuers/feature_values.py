@@ -1,10 +1,8 @@
 """Values of features, which make a subject track the sign."""
 
-import math
-
 import numpy as np
 
-from habitus import Space, Step, Valuer, parameter
+from habitus import Space, Step, Valuer, highest, parameter
 from habitus_plugins.sources import LESAINT_2014
 
 
@@ -37,13 +35,10 @@ class FeatureValues(Valuer):
 
     def learn(self, step: Step) -> None:
         """Move the feature's value by the error, and let values fade at the end of a trial."""
-        best = -math.inf
-        for action in range(step.actions):
-            if step.next_available[action]:
-                best = max(best, self.worth[action])
-        future = 0.0 if step.ends_trial else self.discount * best
-        self.prediction_error = step.modulated(step.reward + future - self.worth[step.action])
+        ahead = 0.0 if step.ends_trial else step.discount(self.discount)
+        target = step.earned(self.discount) + ahead * highest(self.worth, step.next_available)
+        self.prediction_error = step.modulated(target - self.worth[step.action])
         if step.learning:
             self.worth[step.action] += self.rate * self.prediction_error
-            for action in range(step.actions if step.ends_trial else 0):
-                self.worth[action] *= 1 - self.fading * self.stays[action]
+            if step.ends_trial:
+                self.worth *= 1 - self.fading * self.stays

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Space, Step, Valuer, parameter
+from habitus import Pair, Space, Step, Valuer, parameter
 from habitus_plugins.sources import MILLER_2019
 
 
@@ -23,6 +23,10 @@ class HabitStrength(Valuer):
     def value(self, state: int, action: int) -> float:
         """Return the habit's strength, from 0 to 1."""
         return float(self.strength[state, action])
+
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro as strong as its first option."""
+        self.strength[pair.state, pair.slot] = self.strength[pair.state, pair.action]
 
     def learn(self, step: Step) -> None:
         """Move the action taken toward 1, and the state's others toward 0."""

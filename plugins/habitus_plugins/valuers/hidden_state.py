@@ -1,7 +1,5 @@
 """Values that depend on a context which is never seen, only inferred."""
 
-import math
-
 import numpy as np
 
 from habitus import Space, Step, Valuer, parameter
@@ -47,18 +45,11 @@ class HiddenState(Valuer):
 
     def infer(self, step: Step) -> None:
         """Allow for a change of context, then weigh each by how well it predicted the reward."""
-        count, highest = len(self.belief), -math.inf
-        for context in range(count):  # in logarithms, or a large surprise would underflow
-            prior = (1 - self.hazard) * self.belief[context] + self.hazard / count
-            miss = (step.reward - self.rewards[context, step.state, step.action]) / self.noise
-            self.belief[context] = math.log(prior) - miss * miss / 2
-            highest = max(highest, self.belief[context])
-        total = 0.0
-        for context in range(count):
-            self.belief[context] = math.exp(self.belief[context] - highest)
-            total += self.belief[context]
-        for context in range(count):
-            self.belief[context] /= total
+        prior = (1 - self.hazard) * self.belief + self.hazard / len(self.belief)
+        miss = (step.reward - self.rewards[:, step.state, step.action]) / self.noise
+        evidence = np.log(prior) - miss * miss / 2  # in logarithms, or a surprise would underflow
+        self.belief[:] = np.exp(evidence - evidence.max())
+        self.belief /= self.belief.sum()
 
     def learn(self, step: Step) -> None:
         """Update the belief, then let each context learn its share of the step."""
@@ -66,11 +57,10 @@ class HiddenState(Valuer):
         self.prediction = self.value(state, action)
         if step.learning:
             self.infer(step)
-        best = -math.inf
-        for following in range(step.actions):
-            if step.next_available[following]:
-                best = max(best, self.value(step.next_state, following))
-        target = step.reward + (0.0 if step.ends_trial else self.discount * best)
+        offered = np.flatnonzero(step.next_available)
+        best = max(self.value(step.next_state, int(action)) for action in offered)
+        ahead = 0.0 if step.ends_trial else step.discount(self.discount)
+        target = step.earned(self.discount) + ahead * best
         self.prediction_error = step.modulated(target - self.prediction)
         if step.learning:
             for context in range(len(self.belief)):

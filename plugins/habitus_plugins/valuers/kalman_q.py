@@ -1,11 +1,9 @@
 """Cached action values that know how uncertain they are."""
 
-import math
-
 import networkx as nx
 import numpy as np
 
-from habitus import Space, Step, Valuer, parameter
+from habitus import Pair, Space, Step, Valuer, best_action, parameter
 from habitus_plugins.sources import KERAMATI_2011
 
 MOST_VALUES = 2000  # their covariance takes 32 MB
@@ -51,15 +49,16 @@ class KalmanQ(Valuer):
         row = state * self.q.shape[1] + action
         return max(float(self.covariance[row, row]), 0.0)
 
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro at the mean of its first option."""
+        self.q[pair.state, pair.slot] = self.q[pair.state, pair.action]
+
     def learn(self, step: Step) -> None:
         """Compute the prediction error, and let it correct every value that covaries with it."""
-        best, highest = 0, -math.inf
-        for action in range(step.actions):
-            if step.next_available[action] and self.q[step.next_state, action] > highest:
-                best, highest = action, self.q[step.next_state, action]
-        ahead = 0.0 if step.terminal else self.discount
-        error = step.reward + ahead * highest - self.q[step.state, step.action]
-        self.prediction_error = step.modulated(error)
+        best = best_action(self.q[step.next_state], step.next_available)
+        ahead = 0.0 if step.terminal else step.discount(self.discount)
+        target = step.earned(self.discount) + ahead * self.q[step.next_state, best]
+        self.prediction_error = step.modulated(target - self.q[step.state, step.action])
         if step.learning:
             self.diffuse()
             here = step.state * step.actions + step.action
@@ -67,10 +66,9 @@ class KalmanQ(Valuer):
 
     def diffuse(self) -> None:
         """Grow less certain, since the world may have changed."""
-        size = len(self.with_reward)
-        for row in range(size):
-            for column in range(size if self.inflation > 0 else 0):
-                self.covariance[row, column] *= 1 + self.inflation
+        if self.inflation > 0:
+            self.covariance *= 1 + self.inflation
+        for row in range(len(self.covariance)):
             self.covariance[row, row] += self.process_noise
 
     def correct(self, here: int, there: int, ahead: float) -> None:
@@ -79,11 +77,9 @@ class KalmanQ(Valuer):
         for row in range(len(shared)):
             shared[row] = covariance[here, row] - ahead * covariance[there, row]
         precision = 1 / (shared[here] - ahead * shared[there] + self.observation_noise)
-        states, actions = self.q.shape
-        for state in range(states):
-            for action in range(actions):
-                row = state * actions + action
-                gain = shared[row] * precision
-                self.q[state, action] += gain * self.prediction_error
-                for column in range(len(shared) if gain != 0 else 0):
+        values = self.q.ravel()
+        for row in range(len(shared)):
+            if shared[row] != 0:
+                values[row] += shared[row] * precision * self.prediction_error
+                for column in range(len(shared)):
                     covariance[row, column] -= shared[row] * shared[column] * precision

@@ -27,6 +27,7 @@ class OutcomeLearner(Valuer):
     """
 
     source = HUYS_2014
+    needs = ("task.cues",)
 
     rate: float = parameter(0.1, low=0.0, high=1.0, about="The learning rate of each cue.")
 

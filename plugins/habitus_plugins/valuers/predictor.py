@@ -9,6 +9,8 @@ class Predictor(Valuer):
     Signals: `prediction`, for the state just acted in and before learning; `prediction_error`.
     """
 
+    values_actions = False
+
     rate: float = parameter(0.1, low=0.0, high=1.0, about="The learning rate (alpha).")
 
     def setup(self, space: Space) -> None:

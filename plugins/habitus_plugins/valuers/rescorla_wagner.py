@@ -16,6 +16,7 @@ class RescorlaWagner(Predictor):
     """
 
     source = "Rescorla & Wagner (1972), in Classical Conditioning II, p. 64"
+    needs = ("task.cues",)
 
     def setup(self, space: Space) -> None:
         """Start every strength at 0."""

@@ -7,7 +7,7 @@ from habitus_plugins.valuers.temporal_difference import TemporalDifference
 class Sarsa(TemporalDifference):
     """Move each action's value toward its reward plus the value of the action taken next.
 
-    This is SARSA(lambda). Unless a step is terminal, its error waits for the next action.
+    This is SARSA(lambda). Unless a step is terminal, its error is pending until the next action.
     Signals: `q[state, action]`, `prediction_error` (the latest known), `reward_rate`,
     `action_value`, `state_value` (the same: its mean over visits is the policy's value).
     """
@@ -15,34 +15,31 @@ class Sarsa(TemporalDifference):
     source = "Rummery & Niranjan (1994), CUED/F-INFENG/TR 166"
 
     def setup(self, space: Space) -> None:
-        """Also keep what is known of the error that waits."""
+        """Also keep the known part of the pending error, r - Q(s, a), and its stimulation."""
         super().setup(space)
-        self.is_waiting = False
-        self.owed = self.ahead = 0.0
-        self.earlier = Step(space)  # holds only the stimulation of the step that waits
+        self.is_pending, self.known_part, self.earlier = False, 0.0, Step(space)
 
     def enter_phase(self, phase: Phase) -> None:
-        """Drop the trace and the error that waits, since its next action never came."""
-        self.traced, self.is_waiting = 0, False
+        """Drop the trace and the pending error, since its next action never came."""
+        self.trace.clear()
+        self.is_pending = False
 
     def learn(self, step: Step) -> None:
         """Finish the previous step's update, and this one's if it is terminal."""
-        earlier = self.earlier
         self.state_value = self.action_value = self.q[step.state, step.action]
         if not step.learning:
-            self.traced = 0
-        if self.is_waiting:
-            error = self.owed + self.ahead * self.q[step.state, step.action]
-            self.prediction_error = earlier.modulated(error)
-            self.credit(self.prediction_error)
-        self.owed = self.net_reward(step) - self.q[step.state, step.action]
-        self.ahead, self.is_waiting = self.gamma, not self.is_last(step)
-        earlier.stimulate_like(step)
+            self.trace.clear()
+        if self.is_pending:
+            error = self.known_part + self.ahead * self.action_value
+            self.prediction_error = self.earlier.modulated(error)
+            self.trace.credit(self.q, self.prediction_error)
+        self.known_part = self.net_reward(step) - self.q[step.state, step.action]
         if step.learning:
             self.mark(step)
-            if self.discount is None:
-                self.track_rate(step.reward, step.duration)
-        if not self.is_waiting:
-            self.prediction_error = step.modulated(self.owed)
-            self.credit(self.prediction_error)
-            self.traced = 0
+            self.track_rate(step.reward, step)
+        self.ahead, self.is_pending = step.discount(self.gamma), not self.is_last(step)
+        self.earlier.stimulate_like(step)
+        if not self.is_pending:
+            self.prediction_error = step.modulated(self.known_part)
+            self.trace.credit(self.q, self.prediction_error)
+            self.trace.clear()

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from habitus import Space, Step, Valuer, parameter
+from habitus import Pair, Space, Step, Valuer, WorldModel, alias, parameter, part
+from habitus_plugins.world_models.counted import Counted
 
 
 class SuccessorRepresentation(Valuer):
@@ -17,7 +18,9 @@ class SuccessorRepresentation(Valuer):
 
     source = "Dayan (1993), Neural Comput 5:613"
 
-    rate: float = parameter(0.1, low=0.0, high=1.0, about="Of M, and of where actions lead.")
+    model: WorldModel = part(Counted(forgetting=0.1), about="Says where each action leads.")
+    occupancy_rate: float = parameter(0.1, low=0.0, high=1.0, about="The learning rate of M.")
+    rate: float = alias("occupancy_rate", "model.forgetting", low=0.0, high=1.0, about="Of both.")
     reward_learning: float = parameter(0.1, low=0.0, high=1.0, about="The rate for rewards.")
     discount: float = parameter(0.95, low=0.0, high=1.0, about="For each step (gamma).")
 
@@ -26,8 +29,6 @@ class SuccessorRepresentation(Valuer):
         self.occupancy = np.eye(space.states)
         self.state_reward = np.zeros(space.states)
         self.action_reward = np.zeros((space.states, space.actions))
-        self.leads_to = np.zeros((space.states, space.actions, space.states))
-        self.visits = np.zeros((space.states, space.actions))
 
     def worth(self, state: int) -> float:
         """Return V."""
@@ -39,26 +40,32 @@ class SuccessorRepresentation(Valuer):
     def value(self, state: int, action: int) -> float:
         """Look one step ahead."""
         future = 0.0
-        for successor in range(len(self.state_reward)):
-            if self.leads_to[state, action, successor] > 0:
-                future += self.leads_to[state, action, successor] * self.worth(successor)
-        return float(self.action_reward[state, action] + self.discount * future)
+        for following, chance in self.model.successors(state, action):
+            future += chance * self.worth(following)
+        ahead = self.discount * self.model.discount(state, action, self.discount)
+        return float(self.action_reward[state, action] + ahead * future)
+
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro with the reward of its first option, and learn anew where it leads."""
+        self.action_reward[pair.state, pair.slot] = self.action_reward[pair.state, pair.action]
+        self.model.restart(pair.state, pair.slot)
+
+    def remove_macro(self, pair: Pair) -> None:
+        """Learn anew where whatever stands in its place leads."""
+        self.model.restart(pair.state, pair.slot)
 
     def learn(self, step: Step) -> None:
         """Move the state's row of M toward itself plus the next state's row, and learn rewards."""
+        self.model.observe(step)
         if not step.learning:
             return
-        state, action = step.state, step.action
-        ahead = 0.0 if step.terminal else self.discount
-        self.visits[state, action] += 1
-        rate = max(1 / self.visits[state, action], self.rate)
-        for other in range(len(self.state_reward)):
-            target = float(other == state) + ahead * self.occupancy[step.next_state, other]
-            self.occupancy[state, other] += self.rate * (target - self.occupancy[state, other])
-            reached = float(other == step.next_state and not step.terminal)
-            gap = reached - self.leads_to[state, action, other]
-            self.leads_to[state, action, other] += rate * gap
-        error = step.modulated(step.reward - self.state_reward[state])
+        state, action, reward = step.state, step.action, step.earned(self.discount)
+        ahead = 0.0 if step.terminal else step.discount(self.discount)
+        row, next_row = self.occupancy[state], self.occupancy[step.next_state]
+        for other in range(len(row)):
+            target = float(other == state) + ahead * next_row[other]
+            row[other] += self.occupancy_rate * (target - row[other])
+        error = step.modulated(reward - self.state_reward[state])
         self.state_reward[state] += self.reward_learning * error
-        error = step.modulated(step.reward - self.action_reward[state, action])
+        error = step.modulated(reward - self.action_reward[state, action])
         self.action_reward[state, action] += self.reward_learning * error

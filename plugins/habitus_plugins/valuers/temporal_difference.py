@@ -2,16 +2,14 @@
 
 import numpy as np
 
-from habitus import Phase, Space, Step, Valuer, parameter
-
-FAINTEST = 1e-15  # an entry of the trace is dropped once its weight is below this
+from habitus import Pair, Phase, Space, Step, Trace, Valuer, parameter
+from habitus_plugins.valuers.reward_rate import tracked_rate
 
 
 class TemporalDifference(Valuer):
     """The base of valuers that move cached values by prediction errors.
 
-    The trace lists recent actions, so its cost does not depend on the size of the table. Taking
-    an action adds the learning rate of its own stage to its weight, so traces accumulate.
+    Taking an action adds the learning rate of its own stage to its trace, so traces accumulate.
     `state_value` and `action_value` are those of the step just taken, before it is learned from.
     """
 
@@ -26,19 +24,15 @@ class TemporalDifference(Valuer):
         0.0, low=0.0, high=1.0, about="The share of an error that passes a step back (lambda)."
     )
     average_rate: float = parameter(
-        0.002, low=0.0, high=1.0, about="Of the reward rate, for each second, if not discounting."
+        0.002, low=0.0, high=1.0, about="Of the reward rate, for each second."
     )
     by_trial: bool = parameter(False, about="Treat the end of a trial as terminal.")
 
     def setup(self, space: Space) -> None:
-        """Keep one value for each state and action, and room for the trace."""
-        self.q = np.zeros((space.states, space.actions))
-        self.prediction_error = 0.0
-        self.state_value = self.action_value = 0.0
-        self.reward_rate = 0.0
-        self.traced = 0
-        self.trace = np.zeros((self.q.size, 2), np.int32)
-        self.trace_weight = np.zeros(self.q.size)
+        """Keep one value for each state and action."""
+        self.q, self.trace = np.zeros((space.states, space.actions)), Trace(space)
+        self.prediction_error = self.state_value = self.action_value = self.reward_rate = 0.0
+        self.ahead = 0.0  # what the latest step multiplied the next value by
 
     def reset(self) -> None:
         """Start every action at the same value."""
@@ -46,18 +40,20 @@ class TemporalDifference(Valuer):
 
     def enter_phase(self, phase: Phase) -> None:
         """Cut the trace, since the last phase's steps did not lead here."""
-        self.traced = 0
+        self.trace.clear()
 
     def value(self, state: int, action: int) -> float:
         """Look the value up."""
         return float(self.q[state, action])
 
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro at the value of its first option."""
+        self.q[pair.state, pair.slot] = self.q[pair.state, pair.action]
+
     @property
     def gamma(self) -> float:
-        """What the next value is multiplied by."""
-        if self.discount is None:
-            return 1.0
-        return self.discount
+        """The discount for each action."""
+        return 1.0 if self.discount is None else self.discount
 
     def is_last(self, step: Step) -> bool:
         """Tell whether nothing after a step counts."""
@@ -67,28 +63,12 @@ class TemporalDifference(Valuer):
         """Return a step's reward, less the cost of its time if there is no discount."""
         if self.discount is None:
             return step.reward - self.reward_rate * step.duration
-        return step.reward
-
-    def track_rate(self, gain: float, duration: float) -> None:
-        """Move the reward rate toward gain over duration, but never past it."""
-        rate = self.average_rate / max(1.0, self.average_rate * duration)
-        self.reward_rate += rate * (gain - self.reward_rate * duration)
+        return step.earned(self.discount)
 
     def mark(self, step: Step) -> None:
-        """Fade the trace, and put a step at its end, with any weight that it had."""
-        fading, own, kept = self.gamma * self.trace_decay, self.rate, 0
-        for entry in range(self.traced):
-            state, action = self.trace[entry, 0], self.trace[entry, 1]
-            weight = self.trace_weight[entry] * fading
-            is_same = (state == step.state) & (action == step.action)
-            own += weight * is_same
-            self.trace[kept, 0], self.trace[kept, 1] = state, action
-            self.trace_weight[kept] = weight
-            kept += int((weight >= FAINTEST) & (not is_same))
-        self.trace[kept, 0], self.trace[kept, 1] = step.state, step.action
-        self.trace_weight[kept], self.traced = own, kept + 1
+        """Fade the trace by gamma lambda, and add a step to it."""
+        self.trace.mark(step.state, step.action, self.rate, self.ahead * self.trace_decay)
 
-    def credit(self, error: float) -> None:
-        """Move each traced value by its share of an error."""
-        for entry in range(self.traced):
-            self.q[self.trace[entry, 0], self.trace[entry, 1]] += self.trace_weight[entry] * error
+    def track_rate(self, gain: float, step: Step) -> None:
+        """Move the reward rate."""
+        self.reward_rate = tracked_rate(self.reward_rate, gain, step, self.average_rate)

@@ -1,206 +1,147 @@
-"""Goal-directed values, from a learned model."""
+"""How Dezfouli & Balleine (2012) write a macro into a world model: as a head and a tail."""
 
-import math
-from typing import ClassVar
+from dataclasses import replace
 
 import numpy as np
 
-from habitus import Choice, Pair, Phase, Planner, Space, Step, Valuer, parameter, rarely
-from habitus_plugins.sources import DEZFOULI_2012
-from habitus_plugins.valuers.lookahead import DEEPEST, TIE, Lookahead
-from habitus_plugins.valuers.world_model import END_OF_LIST, WorldModel
+from habitus import Pair, Space, Step, rarely
+from habitus_plugins.valuers.search import Search
+from habitus_plugins.world_models.counted import Counted
+
+PRIMITIVE = -1
+ENDS_PER_MACRO = 8  # room for the states in which macros end, shared between them
 
 
-class TreeSearch(Planner):
-    """Search a learned model a few steps ahead, with cached values at the leaves (eq 4).
+class TreeSearch(Search):
+    """Search a world model a few steps ahead, with cached values at the leaves (eq 4).
 
     Time is charged at the average reward rate, unless a `discount` is given. Stimulation changes
     the prediction error and the cached values, but not the model.
-    Signals: `reward_rate` (Rbar), `prediction_error` (delta), `model.cached[state, action]`, and
+
+    With the model `counted`, a sequence is two steps (section 6.2). Its head, the first action,
+    leads into a state of its own, and its tail pools the rest. With any other model it is one step.
+
+    Signals: `reward_rate` (Rbar), `prediction_error` (delta), `cached[state, action]`, and
     `state_value` (V) and `action_value` (Q) of the step just taken, before it is learned from.
     """
 
-    source = DEZFOULI_2012
-    cautions: ClassVar = {"model.lost": "macros ended in more states than there was room for"}
-
-    depth: int = parameter(3, low=0, high=DEEPEST, about="Steps ahead. 0 uses cached values alone.")
-    rate: float = parameter(0.05, low=0.0, high=1.0, about="Of outcomes and cached values.")
-    average_rate: float = parameter(0.002, low=0.0, high=1.0, about="Of the reward rate (sigma).")
-    duration_rate: float = parameter(0.1, low=0.0, high=1.0, about="Of durations.")
-    forgetting: float = parameter(
-        0.0, low=0.0, high=1.0, about="The least learning rate of transitions. 0 counts them all."
-    )
-    discount: float | None = parameter(
-        None, low=0.0, high=1.0, about="Discount each step (gamma) instead of charging for time."
-    )
-    knows_transitions: bool = parameter(
-        False, about="Be told the task's probabilities, except those that depend on what is hidden."
-    )
-    by_trial: bool = parameter(False, about="Look no further than a trial's end, in any task.")
+    def space_for(self, part: str, space: Space) -> Space:
+        """Add two states for each macro: its own, and a shelf for the option that it replaces."""
+        if not (space.macros and isinstance(self.model, Counted)):
+            return space
+        links = space.transitions + space.macros * (1 + min(space.states, ENDS_PER_MACRO))
+        return replace(space, states=space.states + 2 * space.macros, transitions=links)
 
     def setup(self, space: Space) -> None:
-        """Start with an empty model."""
-        self.model = WorldModel(space)
-        self.tree = Lookahead(space)
-        self.reward_rate = 0.0
-        self.prediction_error = 0.0
-        self.state_value = self.action_value = 0.0
+        """Keep, for each option that is a macro, the macro's own state."""
+        larger = self.space_for("model", space)
+        super().setup(larger)
+        self.inside = None if larger is space else np.full(self.cached.shape, PRIMITIVE, np.int32)
+        self.states = space.states
+        self.lengths = np.zeros(larger.states, np.int32)  # by a macro's state
+        self.part = Step(space)  # a head, or a tail so far
 
-    @property
-    def gamma(self) -> float:
-        """What the next state's value is multiplied by."""
-        if self.discount is None:
-            return 1.0
-        return self.discount
-
-    @property
-    def charge(self) -> float:
-        """What a second costs."""
-        if self.discount is None:
-            return self.reward_rate
-        return 0.0
-
-    def enter_phase(self, phase: Phase) -> None:
-        """Value every expected outcome anew: this is what makes the planner goal-directed."""
-        known = phase.transitions
-        self.model.enter(phase, self.knows_transitions, self.by_trial)
-        for position in range(known.count if self.knows_transitions else 0):
-            state = known.state[position]
-            for action in range(len(self.tree.values)):
-                is_new_state = position == 0 or known.state[position - 1] != state
-                if is_new_state or action == known.action[position]:
-                    self.offer(state, action, action == known.action[position])
-        self.model.revision += 1
-        for state in range(len(self.tree.is_known)):
-            for action in range(len(self.tree.values) if self.tree.is_known[state] else 0):
-                self.tree.refresh(self.model, state, action)
-
-    def prepare(self, choice: Choice) -> None:
-        """Notice what is on offer."""
-        self.notice(choice.state, choice.available)
-        self.model.expect(choice.state)
-
-    def value(self, state: int, action: int) -> float:
-        """Return Q at the full depth. One search serves all the actions of a state."""
-        self.look(state)
-        return float(self.tree.values[action])
-
-    def look(self, state: int) -> float:
-        """Search from a state, and return V."""
-        if self.tree.root != state:
-            self.tree.search(self.model, state, self.depth, self.gamma, self.charge)
-        return float(self.tree.values[self.tree.best])
-
-    def take_leaves(self, habit: Valuer) -> None:
-        """Put another valuer's values in the place of the cached ones."""
-        tree = self.tree
-        for state in range(len(tree.is_known)):
-            best = -math.inf
-            for action in range(len(tree.values)):
-                if tree.available[state, action]:
-                    self.model.cached[state, action] = habit.value(state, action)
-                    best = max(best, self.model.cached[state, action])
-            tree.worth[0, state] = best
-        tree.root, tree.is_current = -1, False
+    def watch(self, step: Step, option: int, position: int) -> None:
+        """Learn a macro's head at once, and pool its later actions."""
+        if self.inside is None:
+            return
+        part = self.part
+        if position == 0:
+            part.begin_like(step)
+            part.stimulate_like(step)
+            part.action, part.next_state = option, self.inside[step.state, option]
+            part.outcomes[:], part.next_available[:], part.next_available[0] = 0.0, False, True
+            part.ends_trial = part.terminal = False
+            self.learn_part()
+            part.reward, part.duration, part.learning = 0.0, 0.0, True
+        else:
+            part.reward += step.reward
+            part.duration += step.duration
+            part.learning = part.learning and step.learning
 
     def learn(self, step: Step) -> None:
-        """Compute the prediction error (eq 7), then update the model and the reward rate."""
-        model, state, action = self.model, step.state, step.action
-        here = self.look(state)
-        self.state_value, self.action_value = here, self.tree.values[action]
-        was_best = self.tree.values[action] >= here - TIE
-        self.notice(step.next_state, step.next_available)
-        is_last = step.terminal or (self.by_trial and step.ends_trial)
-        there = 0.0 if is_last and self.discount is not None else self.look(step.next_state)
-        ahead = 0.0 if is_last else self.gamma
-        net = step.reward - step.duration * self.charge
-        self.prediction_error = step.modulated(net + ahead * there - here)
-        if not step.learning:
-            self.tree.revalue(model, state, action)  # the next stage may have other parameters
-            return
-        target = net + ahead * model.cached[step.next_state, self.tree.best]
-        error = step.modulated(target - model.cached[state, action])
-        model.cached[state, action] += self.rate * error
-        if self.discount is not None:  # discounted values say nothing of it, so take the plain mean
-            rate = self.average_rate / max(1.0, self.average_rate * step.duration)
-            self.reward_rate += rate * (step.reward - self.reward_rate * step.duration)
-        elif was_best and step.duration > 0:  # eq 14
-            sample = (step.reward + there - here) / step.duration
-            self.reward_rate += self.average_rate * (sample - self.reward_rate)
-        model.visits[state, action] += 1
-        visits = model.visits[state, action]
-        rate = 1.0 if visits == 1 else self.duration_rate
-        model.duration[state, action] += rate * (step.duration - model.duration[state, action])
-        revision = model.revision
-        link = model.link(state, action, model.terminal if is_last else step.next_state)
-        if link != END_OF_LIST:
-            model.learn_outcomes(link, step, self.rate)
-            if not model.is_told[state, action]:
-                model.learn_successor(state, action, link, max(1 / visits, self.forgetting))
-                revision = -1
-        model.appraise(state, action)
-        if revision != model.revision:
-            self.tree.rewire(model, state, action)
-        self.tree.revalue(model, state, action)
+        """Learn a primitive action, or the tail of a macro that has run to its end."""
+        if self.inside is None or (inside := self.inside[step.state, step.action]) == PRIMITIVE:
+            super().learn(step)
+        elif step.length == self.lengths[inside]:
+            self.part.state, self.part.action, at_head = inside, 0, self.advantage
+            self.part.end_like(step)
+            self.learn_part()
+            self.advantage = at_head
 
-    def notice(self, state: int, available: np.ndarray) -> None:
-        """Keep track of which actions a state offers."""
-        for action in range(len(available)):
-            if self.tree.available[state, action] != available[action]:
-                self.offer(state, action, available[action])
+    def learn_part(self) -> None:
+        """Learn a head or a tail as any other step."""
+        super().learn(self.part)
 
-    @rarely
-    def offer(self, state: int, action: int, is_available: bool) -> None:
-        """Add an action to a state, or take it away."""
-        tree = self.tree
-        if not tree.is_known[state]:
-            tree.is_known[state] = True
-            tree.known += 1
-        tree.available[state, action] = is_available
-        self.model.revision += 1
-        tree.refresh(self.model, state, action)
-
-    def value_at_depth(self, state: int, action: int, depth: int) -> float:
-        """Return Q_k for any k, and leave nothing of that search behind."""
-        self.tree.is_current = False
-        self.tree.search(self.model, state, depth, self.gamma, self.charge)
-        self.tree.root, self.tree.is_current = -1, False
-        return float(self.tree.values[action])
-
-    def offers(self, state: int, action: int) -> bool:
-        """Tell whether an action was available in a state when that was last seen."""
-        return bool(self.tree.available[state, action])
+    def tail_of(self, state: int, option: int) -> tuple[int, int]:
+        """Return the state and the option of an option's last step."""
+        if self.inside is None or self.inside[state, option] == PRIMITIVE:
+            return state, option
+        return int(self.inside[state, option]), 0
 
     def successor(self, state: int, action: int, position: int) -> tuple[int, float]:
-        """Return one known state in which an option ends, and its chance."""
-        model = self.model
-        inside = model.inside(state, action)
-        link = model.first[state, action] if inside < 0 else model.first[inside, 0]
-        while link != END_OF_LIST:
-            if model.target[link] != model.terminal and model.probability[link] > 0:
-                if position == 0:
-                    return int(model.target[link]), float(model.probability[link])
-                position -= 1
-            link = model.following[link]
-        return -1, 0.0
+        """Return one known state in which a whole option ends, and its chance."""
+        return super().successor(*self.tail_of(state, action), position)
 
     @rarely
-    def join(self, pair: Pair, inside: int) -> None:
-        """Compose the macro's model from its parts, less the time that it saves (section 6.2)."""
-        model, state, action = self.model, pair.state, pair.action
-        model.compose(state, action, pair.next_action, inside)
-        model.duration[inside, 0] -= pair.saving
-        model.cached[state, action] += self.charge * pair.saving
-        head = model.reward[state, action] - model.duration[state, action] * self.charge
-        model.cached[inside, 0] = model.cached[state, action] - head
-        self.offer(inside, 0, True)
-        self.tree.refresh(self.model, state, action)
+    def add_macro(self, pair: Pair) -> None:
+        """Compose a macro's head and tail from its parts, less the time that it saves."""
+        self.search_anew()
+        state, slot, first = pair.state, pair.slot, (pair.state, pair.action)
+        cached = self.cached[first] + self.charge * pair.saving
+        if self.inside is None or not isinstance(model := self.model, Counted):
+            self.cached[state, slot] = cached
+            super().add_macro(pair)
+            return
+        inside = self.states + 2 * pair.macro
+        tries, reward, seconds = model.tries(*first), model.reward(*first), model.duration(*first)
+        model.complete(inside, 0, tries, self.compose(model, pair, inside) - pair.saving)
+        model.offer(inside, 0, True)
+        self.shelve(model, pair)
+        model.add_ending(state, slot, inside, 1.0, np.zeros_like(self.part.outcomes), reward)
+        model.complete(state, slot, tries, seconds)
+        model.offer(state, slot, True)
+        self.cached[state, slot] = cached
+        self.cached[inside, 0] = cached - (reward - seconds * self.charge)
+        self.inside[state, slot], self.lengths[inside] = inside, pair.length
+
+    def compose(self, model: Counted, pair: Pair, inside: int) -> float:
+        """Give a tail each way in which the pair may end, and return its expected seconds."""
+        earlier = self.tail_of(pair.state, pair.action)
+        is_longer = earlier[0] != pair.state  # the first option's tail is then part of this one
+        mass = seconds = 0.0
+        for middle, share, amounts, plain in model.endings(*earlier):
+            if middle >= 0:
+                second, last = (middle, pair.next_action), self.tail_of(middle, pair.next_action)
+                before = model.brings(amounts, plain) if is_longer else 0.0
+                time = model.duration(*second)
+                if last[0] != middle:
+                    before, time = before + model.reward(*second), time + model.duration(*last)
+                for end, chance, outcomes, reward in model.endings(*last):
+                    model.add_ending(inside, 0, end, share * chance, outcomes, before + reward)
+                    mass, seconds = mass + share * chance, seconds + share * chance * time
+        return seconds / (mass or 1.0) + (model.duration(*earlier) if is_longer else 0.0)
+
+    def shelve(self, model: Counted, pair: Pair) -> None:
+        """Exchange what stands in a macro's slot with what is on its shelf."""
+        assert self.inside is not None
+        here, shelf = (pair.state, pair.slot), (self.states + 2 * pair.macro + 1, pair.slot)
+        model.swap(pair.state, shelf[0], pair.slot)
+        for table in (self.cached, self.inside):
+            table[here], table[shelf] = table[shelf], table[here]
 
     @rarely
-    def split(self, state: int, action: int, inside: int) -> None:
-        """Give the replaced option its old model and cached value back."""
-        self.model.restore(state, action, inside)
-        self.offer(inside, 0, False)
-        self.tree.is_known[inside] = False
-        self.tree.known -= 1
-        self.tree.refresh(self.model, state, action)
+    def remove_macro(self, pair: Pair) -> None:
+        """Give the option that a macro replaced its old model and cached value back."""
+        self.search_anew()
+        if self.inside is None or not isinstance(model := self.model, Counted):
+            super().remove_macro(pair)
+            return
+        inside = self.inside[pair.state, pair.slot]
+        model.forget(inside, 0)
+        model.offer(inside, 0, False)
+        model.forget(pair.state, pair.slot)
+        self.inside[pair.state, pair.slot] = PRIMITIVE
+        self.shelve(model, pair)
+        if not model.knows(pair.state, pair.slot):  # it stood beside its first option
+            model.offer(pair.state, pair.slot, False)

@@ -124,7 +124,7 @@ HANDLERS |= {function: _applier(function) for function in numbers.FUNCTIONS}
 
 @handles(len)
 def _len(code: Code, value: Value, /) -> Value:
-    if iteration.is_used_up(value):
+    if iteration.is_used_up(value) and not value.is_a(tuple, list):
         raise Refusal("an iterator has no length")
     return iteration.sized(code, value).length
 

@@ -2,6 +2,7 @@
 
 import inspect
 from dataclasses import replace
+from functools import reduce
 from types import FunctionType, MethodType, ModuleType, NoneType
 from typing import Any, cast
 
@@ -51,6 +52,8 @@ def bound(code: Code, found: Any, owner: Value, cls: type) -> Value:
         return known(found.__func__)
     if type(found) is property:
         return code.call(found.fget, owner)
+    if isinstance(path := getattr(found, "leads_to", None), tuple):  # another attribute's name
+        return reduce(lambda value, key: get_attribute(code, value, key), path, owner)
     if hasattr(type(found), "__get__"):
         raise Refusal(f"a {type(found).__name__} is not compiled; use a method or a `property`")
     return arrays.constant(code, found)

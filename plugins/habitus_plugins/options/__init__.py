@@ -1,0 +1,1 @@
+"""The options of a hierarchical controller: its sequences, and policies that reach subgoals."""

@@ -1,0 +1,1 @@
+"""World models: what a subject knows of its task."""
