@@ -29,7 +29,7 @@ def test_both_systems_start_from_one_prior():
 
 
 def test_a_trials_end_decays_the_counts_twice():
-    record = ["planner.counts[0, 0, 0]", "planner.paid[0]"]
+    record = ["planner.model.counts[0, 0]", "planner.paid[0]"]
     first = in_python(scenario(daw(), ONE_WAY, steps=1, record=record)).events.iloc[0]
     assert list(first[record]) == pytest.approx([0.98**2, 0.98])
 

@@ -128,5 +128,5 @@ def test_a_planner_without_a_tree_is_refused():
         "habit": "kalman_q",
         "arbiter": "speed_accuracy",
     }
-    with pytest.raises(habitus.InputError, match="needs a TreeSearch"):
+    with pytest.raises(habitus.InputError, match="needs a world model from the planner, which `q_learning` lacks"):
         in_python(scenario(tree))

@@ -37,7 +37,7 @@ def recorded(habit, paths, stimulation=(), task=CHAIN, trials=1):
         ({"use": "dyna_q", "replays": 0}, "q[A, go]", 0.1),
         ("actor", "critic[A]", 0.1),
         ("successor_representation", "action_reward[A, go]", 0.1),
-        ("tree_search", "model.cached[A, go]", 0.05),
+        ("tree_search", "cached[A, go]", 0.05),
         ({"use": "kalman_q", "discount": 0, "process_noise": 0}, "q[A, go]", 1 / 1.08),
     ],
 )
@@ -67,7 +67,7 @@ def test_overlapping_stimulations_are_refused():
 
 def test_a_blockade_spares_the_model():
     planner = {"use": "tree_search", "rate": 1, "discount": 0.5}
-    paths = ["model.cached[B, go]", "prediction_error", "state_value"]
+    paths = ["cached[B, go]", "prediction_error", "state_value"]
     cached, error, value = recorded(planner, paths, {"scale": 0}, trials=2)
     assert not cached.any()
     assert not error.any()
