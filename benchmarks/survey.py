@@ -13,7 +13,7 @@ import numpy as np
 
 import habitus
 from habitus.comparing.ladder import presets as preset_names
-from habitus.errors import NotApplicableError
+from habitus.support.errors import NotApplicableError
 from timing import command, cores, steps_a_second
 
 STEPS = 2_000_000

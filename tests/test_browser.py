@@ -13,10 +13,10 @@ import pandas as pd
 import pytest
 
 import habitus
-from habitus.errors import HabitusError, InputError
 from habitus.explore import server
 from habitus.explore.comparison import Comparison
 from habitus.explore.setup import Setup, sliders
+from habitus.support.errors import HabitusError, InputError
 from helpers import LEVER, command, edge, in_python, scenario
 
 pytestmark = pytest.mark.xdist_group("browser")

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from habitus.claims.judging import judge
 from habitus.contract.values import checked
-from habitus.measuring.claims import judge
 from habitus.measuring.moments import Moments
 from habitus.scenario.schema import ClaimSpec
 from helpers import LEVER, Coin, in_python, scenario

@@ -17,9 +17,9 @@ import pytest
 
 import habitus
 from habitus import InputError
-from habitus.batch.harvest import Parts
+from habitus.batch.parts import Parts
+from habitus.planning.sweeps import variants
 from habitus.results import folder
-from habitus.scenario.batches import variants
 from helpers import Coin, assert_same, in_python, scenario
 from test_contract import PLUGIN
 
@@ -169,8 +169,8 @@ def test_two_runs_cannot_write_one_folder(tmp_path):
 
 # Imports are slow, so one parent forks every run. An alarm ends a process as abruptly as a kill.
 KILLER = """
-import os, random, signal, sys, habitus, habitus.running
-from habitus.batch.harvest import Parts
+import os, random, signal, sys, habitus, habitus.running.api
+from habitus.batch.parts import Parts
 
 save, luck = Parts.save, random.Random(0)
 for kill in range(21):

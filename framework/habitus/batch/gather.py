@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from habitus.batch.harvest import Harvest
-from habitus.batch.work import Work
-from habitus.measuring import ties
-from habitus.measuring.claims import Verdict, judge
+from habitus.batch.batches import Work
+from habitus.batch.parts import Harvest
+from habitus.claims import ties
+from habitus.claims.judging import Verdict, judge
 from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
 from habitus.scenario.schema import Side

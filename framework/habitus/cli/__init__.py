@@ -7,7 +7,7 @@ import sys
 import typer
 
 from habitus.cli import authoring, comparing, drawing, exploring, fitting, listing, running
-from habitus.errors import HabitusError, InputError
+from habitus.support.errors import HabitusError, InputError
 
 app = typer.Typer(
     help="Compare flat and hierarchical theories of habit on the same experiments and data.",

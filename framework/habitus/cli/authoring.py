@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from habitus.cli.terminal import say
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 
 
 def new(
@@ -66,8 +66,8 @@ def check(
         from habitus.scenario.scenario import Scenario
 
         design = Scenario(file)
-        from habitus.batch.crew import Crew
-        from habitus.job import Job
+        from habitus.batch.pool import Crew
+        from habitus.running.run import Job
 
         Job(design, Crew(), 10, "python")
         say(f"{file} is valid: {repr(design)[1:-1].partition(': ')[2]}")

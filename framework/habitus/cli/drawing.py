@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from habitus.cli import options
 from habitus.cli.terminal import say
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 
 Name = Annotated[str | None, Option(metavar="NAME", help="By default, the first.")]
 
@@ -61,7 +61,7 @@ def draw(
     if of_subject and task is not None:
         raise InputError("a subject is drawn on the task of its --phase, so leave --task out")
     if of_subject:
-        from habitus.results.life import Life
+        from habitus.results.replay import Life
         from habitus.results.views import Views
 
         group = pick("group", group or next(iter(scenario.groups)), scenario.groups)

@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from habitus.cli import options
 from habitus.cli.terminal import frame, say
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 
 Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How to estimate.")]
 Starts = Annotated[int, Option(metavar="N", help="Searches for each subject.")]

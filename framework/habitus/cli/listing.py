@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from habitus.cli.terminal import say, table
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 
 
 def show(
@@ -50,7 +50,7 @@ def show(
 
 def _about(path: Path) -> str:
     """Read the `about` line alone, which is much quicker than reading the file."""
-    from habitus.documents import Document
+    from habitus.reading.documents import Document
 
     lines = [line for line in path.read_text("utf-8").splitlines() if line.startswith("about:")]
     return str(Document(lines[0], str(path)).data["about"]) if lines else ""

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 
 
 class EngineName(enum.StrEnum):
@@ -43,7 +43,7 @@ Report = Annotated[bool, Option(help="Write report.html and figures/.")]
 
 def changes(texts: list[str] | None) -> dict[str, Any]:
     """Read `--set` options. A value is YAML, so it may be a list or a mapping."""
-    from habitus.documents import Document
+    from habitus.reading.documents import Document
 
     found = {}
     for text in texts or ():

@@ -9,24 +9,24 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import Crew
 from habitus.comparing.rows import NOT_APPLICABLE, Cell, Row, rows_of
 from habitus.comparing.scorecard import Scorecard
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import Controller
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, NotApplicableError, at_least, notes
 from habitus.fitting.model import usual
-from habitus.job import Job
-from habitus.progress import progress_bar
 from habitus.results import folder
 from habitus.results.result import Result
+from habitus.running.run import Job
 from habitus.scenario import checks
 from habitus.scenario.bundled import bundled
 from habitus.scenario.changes import changed
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.scenario.schema import STOPS
 from habitus.scenario.sweep import MOST_POINTS
+from habitus.support.errors import InputError, NotApplicableError, at_least, notes
+from habitus.support.progress import progress_bar
 
 LADDER = (100, 300, 1000, 3000, 10_000, 30_000)
 Architectures = Sequence[str] | Mapping[str, Any]

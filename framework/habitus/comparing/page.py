@@ -8,8 +8,8 @@ import pandas as pd
 from habitus.contract import trees
 from habitus.figures import scorecard, style
 from habitus.fitting.model import usual
-from habitus.report import PAGES, Gallery
 from habitus.results import files
+from habitus.results.report import PAGES, Gallery
 from habitus.scenario.writing import to_yaml
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ import numpy as np
 
 from habitus.compiling import layout as kinds
 from habitus.compiling.layout import TAGS, Layout, Plain, Repeated, attributes, tag_of
-from habitus.errors import KeyPath
+from habitus.support.errors import KeyPath
 
 T = TypeVar("T")
 

@@ -19,8 +19,8 @@ import platformdirs
 from habitus.compiling.linking import Code, load, specialise
 from habitus.compiling.packing import Packer
 from habitus.compiling.survey import Surveyor
-from habitus.errors import notes
-from habitus.limits import in_bulk
+from habitus.support.errors import notes
+from habitus.support.limits import in_bulk
 
 T = TypeVar("T")
 

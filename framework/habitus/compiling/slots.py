@@ -8,7 +8,7 @@ import numpy as np
 
 from habitus.compiling.layout import Shared, tag_of
 from habitus.compiling.pool import Pool, address_of, assign, follow
-from habitus.errors import KeyPath
+from habitus.support.errors import KeyPath
 
 # What a slot may hold. A slot's `place` is its offset times KINDS, plus its position here.
 KINDS = 16

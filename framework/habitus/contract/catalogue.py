@@ -6,7 +6,7 @@ import json
 from habitus.contract import registry, trees
 from habitus.contract.declarations import REQUIRED, Alias, Parameter, aliases, declarations
 from habitus.contract.plugin import Part, Plugin
-from habitus.errors import InputError, dotted, notes
+from habitus.support.errors import InputError, dotted, notes
 
 COLUMNS = ("setting", "default", "takes", "meaning")
 

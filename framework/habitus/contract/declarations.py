@@ -14,7 +14,7 @@ import pydantic
 
 from habitus.compiling import follow
 from habitus.contract.values import STRICT, ByStage, Distribution, checked, whole
-from habitus.errors import InputError, KeyPath, dotted
+from habitus.support.errors import InputError, KeyPath, dotted
 
 REQUIRED: Any = inspect.Parameter.empty
 UNREAD = "_unread"  # where parameters wait during `setup`, so that reading one is noticed

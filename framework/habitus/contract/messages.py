@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from habitus.compiling import Shared
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 
 ANY = -1  # the number of a name that was left out
 ABSENT = -2  # the number of a name that only another group's tasks have

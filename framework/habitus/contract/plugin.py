@@ -10,7 +10,7 @@ from habitus.contract.declarations import REQUIRED, Declaration, aliases, declar
 from habitus.contract.journal import Journal
 from habitus.contract.messages import Phase, Space
 from habitus.contract.stream import Stream
-from habitus.errors import InputError, KeyPath, unknown
+from habitus.support.errors import InputError, KeyPath, unknown
 
 if typing.TYPE_CHECKING:
     import networkx as nx

@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 
 from habitus.contract.plugin import Plugin
-from habitus.errors import InputError, unknown, users_line
+from habitus.support.errors import InputError, unknown, users_line
 
 GROUP = "habitus.plugins"
 _FILE_PREFIX = "habitus_file_"

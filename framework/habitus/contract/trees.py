@@ -23,7 +23,7 @@ from habitus.contract.declarations import (
 from habitus.contract.kinds import KINDS, Planner, Searcher
 from habitus.contract.plugin import Part, Plugin, by_path
 from habitus.contract.values import ByStage, Distribution, Section
-from habitus.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
+from habitus.support.errors import HabitusError, InputError, KeyPath, dotted, unknown, users_line
 
 P = TypeVar("P", bound=Plugin)
 T = TypeVar("T")

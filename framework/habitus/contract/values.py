@@ -10,7 +10,7 @@ import numpy as np
 import pydantic
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 
 T = TypeVar("T")
 MAPPING = (dict, Mapping)  # the first is far quicker to test for, and there may be millions

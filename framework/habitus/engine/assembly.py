@@ -15,7 +15,15 @@ from habitus.contract import trees
 from habitus.contract.declarations import UNREAD, Alias, declarations, parameters, withhold
 from habitus.contract.messages import ABSENT, ANY, Space
 from habitus.contract.plugin import Plugin, by_path, children, walk
-from habitus.errors import HabitusError, InputError, KeyPath, RunError, dotted, unknown, users_line
+from habitus.support.errors import (
+    HabitusError,
+    InputError,
+    KeyPath,
+    RunError,
+    dotted,
+    unknown,
+    users_line,
+)
 
 P = TypeVar("P", bound=Plugin)
 

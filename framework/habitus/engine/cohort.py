@@ -14,16 +14,16 @@ from habitus.contract.messages import Choice, Event, Phase
 from habitus.contract.plugin import walk
 from habitus.engine.assembly import assemble, find_signal
 from habitus.engine.block import Block
-from habitus.engine.changes import Rehearsal, too_late
-from habitus.engine.group import Group
 from habitus.engine.loops import Loop, Mode
+from habitus.engine.rehearsal import Rehearsal, too_late
 from habitus.engine.subject import Subject, Yoke
-from habitus.engine.variation import Variation
-from habitus.errors import InputError, KeyPath
+from habitus.planning.group import Group
+from habitus.planning.parameters import Variation
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError, KeyPath
 
 if TYPE_CHECKING:
-    from habitus.scenario.batches import Points
+    from habitus.planning.sweeps import Points
 
 REHEARSED = 64  # subjects whose `reset` is tried, since it may take another branch in each
 

@@ -14,7 +14,7 @@ import numpy as np
 from habitus.compiling import Pool, follow
 from habitus.engine.assembly import numbers_in
 from habitus.engine.population import Population
-from habitus.errors import KeyPath, RunError, dotted
+from habitus.support.errors import KeyPath, RunError, dotted
 
 ADVICE = "If that value is meant, for 'no value yet', start the attribute with it in `setup`"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple, NoReturn
 
 from habitus.compiling import CompiledCodeError, NotCompilableError, Program
-from habitus.errors import InputError, notes
+from habitus.support.errors import InputError, notes
 
 Engine = Literal["compiled", "python"]
 

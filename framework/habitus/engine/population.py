@@ -13,7 +13,7 @@ from habitus.engine.block import LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
 from habitus.engine.subject import Subject
 from habitus.engine.yoking import Deliveries
-from habitus.errors import RunError, users_line
+from habitus.support.errors import RunError, users_line
 
 # Events between returns to Python: a millisecond or so of work, in a buffer that stays in cache.
 CAPACITY = {True: 8192, False: 256}

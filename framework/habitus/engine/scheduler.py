@@ -9,13 +9,13 @@ import mesa
 from habitus.contract.kinds import Controller
 from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import SignalWatch, check_subjects
-from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
-from habitus.errors import InputError
-from habitus.limits import check_memory
+from habitus.planning.group import Group
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import ScenarioLike, prepare
+from habitus.support.errors import InputError
+from habitus.support.limits import check_memory
 
 
 class Experiment(mesa.Model):  # type: ignore[misc]

@@ -12,8 +12,8 @@ from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
 from habitus.contract.plugin import walk
 from habitus.contract.stream import Stream
-from habitus.engine.editions import ONE_EDITION, Editions
-from habitus.errors import RunError
+from habitus.engine.variants import ONE_EDITION, Editions
+from habitus.support.errors import RunError
 
 STEPS, TRIALS, SECONDS, REWARDS = range(4)
 STATIC = -1

@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from mesa.visualization import SolaraViz
 from mesa.visualization.utils import force_update, update_counter
 
-from habitus.errors import InputError
 from habitus.explore import server
 from habitus.explore.comparison import Comparison, Side
 from habitus.explore.setup import Setup, Slider, round_numbers, sliders
 from habitus.figures import style
 from habitus.figures.state_graph import macro_name
+from habitus.support.errors import InputError
 
 _DRAWING = threading.Lock()  # matplotlib's settings are shared by all threads
 _CSS = """

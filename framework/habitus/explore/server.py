@@ -9,8 +9,8 @@ import warnings
 import webbrowser
 from collections.abc import Callable
 
-from habitus.errors import InputError, needs_extra
 from habitus.explore.setup import Setup
+from habitus.support.errors import InputError, needs_extra
 
 HOST = "127.0.0.1"
 served: list[Setup] = []  # Solara finds the page by name, so the page looks here for its setup

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from habitus.errors import InputError
 from habitus.figures import style
 from habitus.figures.layout import lay_out
 from habitus.figures.paint import Canvas
 from habitus.figures.state_graph import MOST_ARROWS, StateGraph
+from habitus.support.errors import InputError
 
 Belief = tuple[str, str, str, float]  # state, option, next state, chance
 

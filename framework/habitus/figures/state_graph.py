@@ -14,10 +14,10 @@ from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from habitus.errors import InputError, unknown
 from habitus.figures import overview, style
 from habitus.figures.layout import Layout, lay_out
 from habitus.figures.paint import Canvas
+from habitus.support.errors import InputError, unknown
 from habitus.tasks.graph import TaskGraph, build_task
 from habitus.tasks.spec import TransitionSpec
 

@@ -9,9 +9,9 @@ from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from habitus.errors import InputError
 from habitus.figures import curves, style
 from habitus.figures.style import AS_TYPED
+from habitus.support.errors import InputError
 
 LONGEST = 200  # steps of a trial
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from habitus.contract.declarations import parameters
-from habitus.engine.group import Group
-from habitus.errors import InputError, notes
 from habitus.fitting.data import EDGE, PHASE, Session
+from habitus.planning.group import Group
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError, notes
 from habitus.tasks.chances import binomial_p
 from habitus.tasks.spec import TransitionSpec
 from habitus.tasks.tables import TaskTables

@@ -7,11 +7,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from habitus.engine.group import Group
-from habitus.errors import InputError, unknown
 from habitus.fitting.formats import Recorded
-from habitus.inputs import MISSING, Sheet
+from habitus.planning.group import Group
+from habitus.reading.inputs import MISSING, Sheet
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError, unknown
 
 PHASE, STATE, ACTION, EDGE = range(4)
 

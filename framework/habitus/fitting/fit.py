@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import Crew
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, at_least, unknown
 from habitus.fitting import data as checking
 from habitus.fitting.agreement import check_chances
 from habitus.fitting.formats import DataFormat, Events, find_format, read_data
@@ -17,6 +16,7 @@ from habitus.fitting.outcome import Fit
 from habitus.fitting.study import Fitting
 from habitus.results import folder
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.support.errors import InputError, at_least, unknown
 
 METHODS = ("ml", "map", "hierarchical")
 MOST_STARTS = 100_000

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from habitus.batch.crew import Crew, Shop
+from habitus.batch.pool import Crew, Shop
 from habitus.engine.loops import Engine, Mode
 from habitus.fitting import search
 from habitus.fitting.data import Session

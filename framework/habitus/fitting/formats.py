@@ -8,8 +8,8 @@ from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
-from habitus.errors import InputError, unknown
-from habitus.inputs import Sheet, composed, heading, read_sheet, refuse_slips
+from habitus.reading.inputs import Sheet, composed, heading, read_sheet, refuse_slips
+from habitus.support.errors import InputError, unknown
 
 MOST_BYTES = 2**30
 

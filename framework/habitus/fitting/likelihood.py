@@ -7,15 +7,15 @@ import numpy as np
 from habitus.compiling import CompiledCodeError, NotCompilableError, Table
 from habitus.engine.block import ROW
 from habitus.engine.cohort import Cohort
-from habitus.engine.group import Group
 from habitus.engine.loops import Loop, Mode
 from habitus.engine.population import TRIAL_STEPS, seed_streams
-from habitus.errors import InputError, RunError, dotted, users_line
 from habitus.fitting.data import ACTION, EDGE, PHASE, STATE, Session
 from habitus.fitting.model import Free
 from habitus.fitting.scorer import Scorer
-from habitus.scenario.batches import Points
+from habitus.planning.group import Group
+from habitus.planning.sweeps import Points
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError, RunError, dotted, users_line
 
 BATCH = 32
 _MARK = 1e200  # a value that shows where in the engine's table a parameter goes

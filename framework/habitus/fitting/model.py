@@ -11,8 +11,8 @@ from habitus.contract import trees
 from habitus.contract.declarations import aliases
 from habitus.contract.kinds import Controller
 from habitus.contract.values import Distribution, checked
-from habitus.errors import InputError, dotted, unknown
 from habitus.scenario.changes import changed
+from habitus.support.errors import InputError, dotted, unknown
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from habitus.contract import trees
-from habitus.errors import InputError
 from habitus.fitting.model import Free
 from habitus.results import files, folder, record
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -44,7 +44,7 @@ def _write(outcome: "Fit | Recovery", out: Path, title: str, shown: dict[str, st
     text = json.dumps(facts | {"scenario": outcome.scenario.plain()}, indent=1, default=repr)
     files.write_text(text, out / f"{title.lower()}.json")
     if shown is not None:
-        from habitus.report import PAGES, Gallery
+        from habitus.results.report import PAGES, Gallery
 
         has_picture = "measures" in tables or "parameters" in tables
         pictures = (

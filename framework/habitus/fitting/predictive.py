@@ -7,14 +7,14 @@ import pandas as pd
 
 from habitus.contract.messages import Event
 from habitus.engine.cohort import Cohort
-from habitus.engine.group import Group
 from habitus.engine.loops import Mode
-from habitus.errors import notes
 from habitus.fitting.data import Session
 from habitus.fitting.model import Free
 from habitus.measuring.counter import Observer
 from habitus.measuring.tally import Plan
+from habitus.planning.group import Group
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import notes
 
 OBSERVED = "observed"
 

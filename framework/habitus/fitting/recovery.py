@@ -9,21 +9,21 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import Crew
 from habitus.contract import trees
 from habitus.contract.kinds import Controller
 from habitus.contract.values import ByStage, Distribution
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, at_least
 from habitus.fitting import data, predictive, search
 from habitus.fitting.fit import check_options
 from habitus.fitting.formats import Events, read_data
 from habitus.fitting.model import Choices, Free, arrange
 from habitus.fitting.outcome import Recovery
 from habitus.fitting.study import Fitting
-from habitus.job import Job
-from habitus.limits import check_memory
+from habitus.running.run import Job
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.support.errors import InputError, at_least
+from habitus.support.limits import check_memory
 from habitus.tasks.graph import build_task
 
 OFF_BOUND = 0.02  # of the range: how far a spread of 1 typically moves a value off its bound

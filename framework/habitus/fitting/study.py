@@ -7,22 +7,22 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import Crew
 from habitus.contract.kinds import Controller
 from habitus.engine.assembly import usual_signals
 from habitus.engine.cohort import Cohort
-from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
-from habitus.errors import InputError, notes
 from habitus.fitting import predictive, search, selection
 from habitus.fitting.data import ACTION, PHASE, STATE, Session
 from habitus.fitting.fitter import Fitter, Order
 from habitus.fitting.model import Choices, arrange
 from habitus.fitting.outcome import Fit
 from habitus.fitting.scorer import FLOOR
-from habitus.job import Job
-from habitus.progress import progress_bar
+from habitus.planning.group import Group
+from habitus.running.run import Job
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError, notes
+from habitus.support.progress import progress_bar
 
 ON_BOUND, SIMULATED = 1e-4, 50
 

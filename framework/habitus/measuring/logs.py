@@ -6,8 +6,8 @@ import pyarrow as pa
 from habitus.contract import journal as columns
 from habitus.engine.cohort import Cohort
 from habitus.engine.population import Population
-from habitus.errors import RunError
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import RunError
 
 CONTROL = ["goal_directed", "mixed", "habitual"]
 COLUMNS = (

@@ -14,10 +14,10 @@ from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import check_memories, first_fault, who
 from habitus.engine.population import TRIAL_STEPS, Population
 from habitus.engine.subject import SLACK
-from habitus.errors import RunError, users_line
-from habitus.limits import check_memory
 from habitus.measuring.counter import COUNT, HIGHEST, LOWEST, Counter, Observer, Sums
 from habitus.scenario.schema import UNITS, Side, Unit
+from habitus.support.errors import RunError, users_line
+from habitus.support.limits import check_memory
 
 _POSITIONS = dict(zip(UNITS, ("step", "trial", "time"), strict=True))
 

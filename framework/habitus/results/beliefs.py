@@ -9,8 +9,8 @@ from habitus.contract.kinds import Searcher, Valuer
 from habitus.contract.messages import Space
 from habitus.contract.plugin import by_path
 from habitus.engine.subject import Leg, Subject
-from habitus.errors import InputError
 from habitus.figures.trees import Branch
+from habitus.support.errors import InputError
 
 MOST_BRANCHES = 60
 MacroNames = Mapping[tuple[str, str], Sequence[str]]

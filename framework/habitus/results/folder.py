@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 
 KEY, LOCK = ".run-key", ".lock"
 USUAL = Path("results")  # holds the folders of work that is given no other

@@ -11,8 +11,8 @@ import pandas as pd
 
 from habitus.compiling import fingerprint
 from habitus.contract import registry, trees
-from habitus.errors import InputError
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError
 
 FORMAT = 1
 _PACKAGES = ("habitus", "numpy", "llvmlite", "mesa", "networkx", "scipy", "pandas")

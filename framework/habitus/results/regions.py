@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 
 ALL = "All claims at once"
 LEVELS = 8  # a path with more values is cut into this many bins of equal count

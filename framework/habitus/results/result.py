@@ -7,18 +7,18 @@ import pandas as pd
 
 from habitus.compiling import reads_outside
 from habitus.contract import trees
-from habitus.documents import typed
-from habitus.errors import InputError
+from habitus.reading.documents import typed
 from habitus.results import overlays, record, regions
 from habitus.results.tables import Tables
 from habitus.scenario.checks import pick
+from habitus.support.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from habitus.results.explanation import Explanation
-    from habitus.results.life import Life
+    from habitus.results.replay import Life
 
 
 def _only(rows: pd.DataFrame, **names: str | None) -> pd.DataFrame:
@@ -198,7 +198,7 @@ class Result(Tables):
         point: int = 0,
     ) -> "Life":
         """Return one subject, to be lived again. The names default to the first of each."""
-        from habitus.results.life import Life
+        from habitus.results.replay import Life
 
         scenario = self.at(point) if self.is_sweep else self.scenario
         architectures, groups = scenario.architectures, scenario.groups

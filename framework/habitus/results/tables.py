@@ -11,10 +11,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from habitus.errors import InputError
 from habitus.results import files, regions
 from habitus.results.frames import macro_frame, uncoded
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError
 
 _WORDS = ("architecture", "group", "phase", "measure", "claim", "verdict", "error")
 

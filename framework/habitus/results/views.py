@@ -9,11 +9,11 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.figure import Figure
 
-from habitus.errors import InputError, unknown
 from habitus.figures import learned, style, timelines, trees
 from habitus.figures.state_graph import Overlay, Positions, StateGraph, macro_name
 from habitus.results import beliefs, overlays
-from habitus.results.life import Life
+from habitus.results.replay import Life
+from habitus.support.errors import InputError, unknown
 
 VIEWS = ("graph", "values", "model", "training", "search", "timeline", "raster", "plugins")
 PANELS, FRAMES, RASTER_STEPS = 6, 24, 300

@@ -4,7 +4,7 @@ from importlib import resources
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 
 
 def bundled() -> dict[str, Path]:

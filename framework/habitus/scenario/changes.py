@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from habitus.contract.plugin import Plugin
-from habitus.errors import InputError, Key, KeyPath, unknown
+from habitus.support.errors import InputError, Key, KeyPath, unknown
 
 _BY_NAME = ("tasks", "architectures", "phases", "measures", "groups", "outcomes")
 

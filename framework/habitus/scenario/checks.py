@@ -13,10 +13,10 @@ from habitus.contract import registry, trees
 from habitus.contract.kinds import Controller
 from habitus.contract.plugin import Plugin, by_path
 from habitus.contract.values import ByStage, Distribution
-from habitus.documents import Document
-from habitus.errors import InputError, Key, NotApplicableError, unknown
-from habitus.inputs import read_bytes
+from habitus.reading.documents import Document
+from habitus.reading.inputs import read_bytes
 from habitus.scenario.schema import UNITS, ClaimSpec, PhaseSpec, Side
+from habitus.support.errors import InputError, Key, NotApplicableError, unknown
 from habitus.tasks.graph import TaskGraph
 
 if TYPE_CHECKING:

@@ -12,14 +12,14 @@ from habitus.contract.kinds import Controller, Measure
 from habitus.contract.plugin import Plugin, walk
 from habitus.contract.registry import is_importable
 from habitus.contract.values import checked
-from habitus.documents import Document, typed
-from habitus.errors import InputError, Key, KeyPath, unknown
-from habitus.inputs import read_bytes
+from habitus.reading.documents import Document, typed
+from habitus.reading.inputs import read_bytes
 from habitus.scenario import checks
 from habitus.scenario.bundled import locate
 from habitus.scenario.changes import changed, rooted
 from habitus.scenario.schema import Bin, Binned, PhaseSpec, ScenarioSpec
 from habitus.scenario.writing import to_yaml
+from habitus.support.errors import InputError, Key, KeyPath, unknown
 from habitus.tasks.graph import TaskGraph, build_task
 
 

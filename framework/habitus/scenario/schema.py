@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from habitus.contract.values import Section, Whole
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 from habitus.tasks.spec import Name, Names, TransitionSpec
 
 Unit = Literal["steps", "trials", "seconds"]

@@ -12,10 +12,10 @@ from pydantic import Field
 
 from habitus.contract import trees
 from habitus.contract.values import Section, checked
-from habitus.documents import typed
-from habitus.errors import InputError
-from habitus.inputs import headings_of, read_sheet
+from habitus.reading.documents import typed
+from habitus.reading.inputs import headings_of, read_sheet
 from habitus.scenario.schema import STOPS, Count
+from habitus.support.errors import InputError
 
 if TYPE_CHECKING:
     from habitus.scenario.scenario import Scenario

@@ -7,7 +7,7 @@ from typing import Any
 
 import networkx as nx
 
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 from habitus.tasks.drawings import Drawing
 from habitus.tasks.importing import KEYS, key_of
 

@@ -12,8 +12,8 @@ from typing import Any, TypeAlias
 
 import networkx as nx
 
-from habitus.errors import InputError
-from habitus.inputs import NOTHING
+from habitus.reading.inputs import NOTHING
+from habitus.support.errors import InputError
 from habitus.tasks.importing import KEYS, REWARD
 
 Drawing: TypeAlias = "nx.MultiDiGraph[str]"

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from habitus.contract.values import checked
-from habitus.documents import Document
-from habitus.errors import InputError, unknown
-from habitus.inputs import NOTHING, Sheet, read_bytes, read_sheet, read_text, refuse_others
-from habitus.limits import check_memory
+from habitus.reading.documents import Document
+from habitus.reading.inputs import NOTHING, Sheet, read_bytes, read_sheet, read_text, refuse_others
+from habitus.support.errors import InputError, unknown
+from habitus.support.limits import check_memory
 from habitus.tasks import importing
 from habitus.tasks.dot import read_dot
 from habitus.tasks.drawings import read_conventions

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from habitus.contract import trees
 from habitus.contract.kinds import Task
 from habitus.contract.values import checked
-from habitus.documents import typed
-from habitus.errors import HabitusError, InputError, needs_extra, unknown, users_line
-from habitus.limits import in_bulk
+from habitus.reading.documents import typed
+from habitus.support.errors import HabitusError, InputError, needs_extra, unknown, users_line
+from habitus.support.limits import in_bulk
 from habitus.tasks import importing
 from habitus.tasks.files import read_file
 from habitus.tasks.gym import from_gymnasium

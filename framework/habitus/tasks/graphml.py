@@ -10,8 +10,8 @@ from xml.etree.ElementTree import Element
 
 import networkx as nx
 
-from habitus.errors import InputError
-from habitus.inputs import composed
+from habitus.reading.inputs import composed
+from habitus.support.errors import InputError
 from habitus.tasks.drawings import Drawing, sum_to_one
 from habitus.tasks.importing import KEYS, key_of
 

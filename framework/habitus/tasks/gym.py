@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from habitus.errors import InputError, needs_extra, notes, users_line
-from habitus.limits import check_memory
+from habitus.support.errors import InputError, needs_extra, notes, users_line
+from habitus.support.limits import check_memory
 from habitus.tasks.chances import binomial_p
 from habitus.tasks.importing import REWARD, in_order, with_reward
 from habitus.tasks.spec import check_size

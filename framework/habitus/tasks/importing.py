@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from habitus.contract.values import checked
-from habitus.errors import InputError, unknown
-from habitus.inputs import composed
+from habitus.reading.inputs import composed
+from habitus.support.errors import InputError, unknown
 from habitus.tasks.spec import StateSpec, TaskSpec, TransitionSpec, check_size
 
 REWARD = "reward"  # the outcome that a bare number stands for

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
-from habitus.errors import InputError, unknown
+from habitus.support.errors import InputError, unknown
 from habitus.tasks.graph import build_task
 from habitus.tasks.tables import TaskTables, spaces
 

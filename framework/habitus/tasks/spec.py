@@ -8,8 +8,8 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from habitus.contract.values import MAPPING, Section, Whole
-from habitus.errors import InputError, unknown
-from habitus.inputs import composed
+from habitus.reading.inputs import composed
+from habitus.support.errors import InputError, unknown
 
 MOST_STATES = 1_000_000
 ROUNDING = 1e-6

@@ -18,9 +18,9 @@ from habitus.contract.registry import find
 from habitus.engine.assembly import numbers_in
 from habitus.engine.loops import Engine
 from habitus.engine.scheduler import Experiment
-from habitus.errors import HabitusError, InputError, dotted, notes
-from habitus.running import run
+from habitus.running.api import run
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.support.errors import HabitusError, InputError, dotted, notes
 from habitus.testing import hosts, idle
 
 

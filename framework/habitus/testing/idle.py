@@ -12,8 +12,8 @@ from typing import Any
 from habitus.contract import trees
 from habitus.contract.kinds import Searcher, Valuer
 from habitus.contract.plugin import Plugin, walk
-from habitus.errors import InputError
 from habitus.results.result import Result
+from habitus.support.errors import InputError
 
 
 def _arguments(method: Any) -> list[str]:

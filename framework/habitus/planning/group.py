@@ -9,16 +9,16 @@ from habitus.compiling import Table
 from habitus.contract.messages import Phase, Transitions
 from habitus.contract.plugin import walk
 from habitus.contract.trees import overrides
-from habitus.engine.editions import Editions
 from habitus.engine.subject import STATIC, Leg
-from habitus.limits import check_memory
+from habitus.engine.variants import Editions
 from habitus.scenario.scenario import Scenario
 from habitus.scenario.schema import STOPS, PhaseSpec
+from habitus.support.limits import check_memory
 from habitus.tasks.graph import TaskGraph
 from habitus.tasks.tables import NO_TRANSITIONS, Lowered, TaskTables, frozen, spaces
 
 if TYPE_CHECKING:
-    from habitus.scenario.batches import Points
+    from habitus.planning.sweeps import Points
 
 
 def _has_memory(task: TaskGraph) -> bool:

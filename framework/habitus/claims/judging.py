@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from habitus.measuring.ties import agreement, count, unseen_share
+from habitus.claims.ties import agreement, count, unseen_share
 from habitus.scenario.schema import ClaimSpec, Side
 
 # For a window: the name of the subjects that it belongs to, and their values by point and subject.

@@ -10,8 +10,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from habitus.errors import InputError, unknown
-from habitus.limits import in_bulk
+from habitus.support.errors import InputError, unknown
+from habitus.support.limits import in_bulk
 
 MOST_BYTES = 64 * 2**20
 MISSING = frozenset(("", "na", "nan", "n/a", "#n/a", "null"))

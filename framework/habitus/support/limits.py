@@ -8,7 +8,7 @@ from pathlib import Path
 
 import psutil
 
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 
 
 def _check(needed: float, free: float, what: str, resource: str) -> None:

@@ -8,17 +8,17 @@ import numpy as np
 import pandas as pd
 
 from habitus.engine.cohort import Cohort
-from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
 from habitus.engine.subject import Leg, Subject
-from habitus.errors import InputError
 from habitus.measuring.logs import Log, Vocabulary
+from habitus.planning.group import Group
 from habitus.results import overlays
 from habitus.results.explanation import Explanation, explain
 from habitus.results.frames import macro_frame
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import InputError
 
 
 class Life:

@@ -20,8 +20,8 @@ from habitus.contract.messages import Choice, Phase
 from habitus.contract.plugin import Plugin, by_path, walk
 from habitus.contract.stream import Stream, keyed_words
 from habitus.engine.assembly import give, noting_reads, numbers_in
-from habitus.engine.variation import Variation
-from habitus.errors import InputError, KeyPath, dotted
+from habitus.planning.parameters import Variation
+from habitus.support.errors import InputError, KeyPath, dotted
 
 Values = Mapping[KeyPath, Any]
 DECISIONS = 200  # a parameter that none of this many reads is taken to be read no more

@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import Crew
 from habitus.engine.loops import Engine
-from habitus.job import Job
 from habitus.results.result import Result
+from habitus.running.run import Job
 from habitus.scenario.scenario import ScenarioLike, prepare
 
 

@@ -78,7 +78,7 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
 def users_line(error: BaseException) -> str:
     """Describe an exception by the last line of plugin code that it passed through."""
     text = str(error) if isinstance(error, HabitusError) else f"{type(error).__name__}: {error}"
-    framework = Path(__file__).parent
+    framework = Path(__file__).parents[1]
     frames = [
         frame
         for frame in traceback.extract_tb(error.__traceback__)

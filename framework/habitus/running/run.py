@@ -12,17 +12,17 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from habitus.batch.crew import Crew
+from habitus.batch.batches import Work, Workshop
 from habitus.batch.gather import Gatherer
-from habitus.batch.harvest import Harvest, Parts
-from habitus.batch.work import Work, Workshop
+from habitus.batch.parts import Harvest, Parts
+from habitus.batch.pool import Crew
 from habitus.engine.loops import Engine
-from habitus.errors import RunError, at_least, notes
-from habitus.limits import check_disk, check_memory
-from habitus.progress import progress_bar
 from habitus.results import files, folder, record
 from habitus.results.result import Result, load
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import RunError, at_least, notes
+from habitus.support.limits import check_disk, check_memory
+from habitus.support.progress import progress_bar
 
 MOST_NOTES = 5
 REMEDY = "this run, unless it has fewer `subjects`, steps, bins or logged events,"
@@ -87,7 +87,7 @@ class Job:
             with folder.claimed(out, key):
                 result = self._fill(out.absolute())
                 if report and not (out / "report.html").exists():
-                    from habitus.report import write_report
+                    from habitus.results.report import write_report
 
                     write_report(result, out)
         finally:

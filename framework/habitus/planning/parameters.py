@@ -12,8 +12,8 @@ from habitus.contract.plugin import Plugin
 from habitus.contract.stream import keyed_fractions
 from habitus.contract.values import ByStage, Distribution
 from habitus.engine.block import Settings
-from habitus.errors import InputError, KeyPath, dotted
 from habitus.scenario.schema import PhaseSpec
+from habitus.support.errors import InputError, KeyPath, dotted
 
 
 def _stages(target: trees.Target) -> slice:

@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
-from habitus.batch.crew import Shop
-from habitus.batch.harvest import Harvest
+from habitus.batch.parts import Harvest
+from habitus.batch.pool import Shop
 from habitus.compiling import fingerprint, reads_outside
 from habitus.contract import trees
 from habitus.contract.plugin import by_path
 from habitus.engine.cohort import Cohort, signals_of
-from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.engine.scheduler import Experiment
-from habitus.errors import RunError, dotted
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Plan, Tally
-from habitus.scenario.batches import Points, variants
+from habitus.planning.group import Group
+from habitus.planning.sweeps import Points, variants
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import RunError, dotted
 
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000

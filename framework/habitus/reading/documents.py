@@ -9,9 +9,9 @@ from typing import Any
 import yaml
 from yaml import MappingNode, SequenceNode
 
-from habitus.errors import InputError, KeyPath
-from habitus.inputs import MOST_BYTES, composed
-from habitus.limits import in_bulk
+from habitus.reading.inputs import MOST_BYTES, composed
+from habitus.support.errors import InputError, KeyPath
+from habitus.support.limits import in_bulk
 
 DEEPEST = 100
 _DEPTH: dict[type, int] = {yaml.SequenceStartEvent: 1, yaml.MappingStartEvent: 1}

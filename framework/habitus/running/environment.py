@@ -9,11 +9,11 @@ import numpy as np
 from habitus.contract.kinds import Controller
 from habitus.contract.messages import Choice, Space
 from habitus.engine.cohort import Cohort
-from habitus.engine.group import Group
 from habitus.engine.loops import Mode
 from habitus.engine.population import Population
-from habitus.errors import needs_extra
+from habitus.planning.group import Group
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import needs_extra
 
 
 class Puppet(Controller):

@@ -12,7 +12,7 @@ from functools import lru_cache, partial
 from typing import Any, Generic, TypeVar
 
 from habitus.contract import registry
-from habitus.errors import InputError, RunError, at_least, needs_extra
+from habitus.support.errors import InputError, RunError, at_least, needs_extra
 
 Order = TypeVar("Order")
 Done = TypeVar("Done")

@@ -12,10 +12,10 @@ from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.plugin import by_path
 from habitus.contract.values import checked
-from habitus.errors import InputError
+from habitus.planning.task_sweep import SweptTask, TaskSweep, can_be_data
 from habitus.scenario import checks
 from habitus.scenario.sweep import Design, is_whole, parameter_at, phase_of
-from habitus.scenario.task_sweep import SweptTask, TaskSweep, can_be_data
+from habitus.support.errors import InputError
 
 if TYPE_CHECKING:
     from habitus.scenario.scenario import Scenario

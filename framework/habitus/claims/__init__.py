@@ -1,0 +1,1 @@
+"""What an experiment is said to show, and how that is judged."""

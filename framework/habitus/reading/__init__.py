@@ -1,0 +1,1 @@
+"""Read what users write: YAML documents, text files and tables."""
