@@ -101,13 +101,13 @@ def tasks(yardstick):
 
 
 def logs(yardstick):
-    """Measures, short lives and full event logs."""
+    """Measures, short runs and full event logs."""
     fastest, given = yardstick(), partial(alone, "model_free", "two_step")
     for count in (0, 1, 10):
         binned = {"use": "choice_rate", "action": "A1", "bin": 20}
         measures = {f"m{number}": binned for number in range(count)}
         show_rate(f"{count} binned measures", given(measures=measures), fastest)
-    show_rate("lives of 20 steps", given(steps=20), fastest)
+    show_rate("runs of 20 steps", given(steps=20), fastest)
     show_rate("every event logged", given(), fastest, events="all")
     show_rate("and a signal", given(record=["habit.prediction_error"]), fastest, events="all")
 

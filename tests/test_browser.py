@@ -61,7 +61,7 @@ def setup_of(own, steps=400, **options):
     ],
 )
 def test_the_default_pair(own, shown):
-    assert list(Comparison(setup_of(own)).sides) == shown
+    assert list(Comparison(setup_of(own)).panels) == shown
 
 
 def test_stepping_gives_the_curves_of_a_run():
@@ -71,7 +71,7 @@ def test_stepping_gives_the_curves_of_a_run():
         live.step()
     columns = ["bin", "mean", "sem", "n"]
     whole = in_python(setup.scenario).measures[columns]
-    pd.testing.assert_frame_equal(live.sides["h"].measures()[columns], whole, check_dtype=False)
+    pd.testing.assert_frame_equal(live.panels["h"].measures()[columns], whole, check_dtype=False)
 
 
 def test_sliders_follow_the_declarations_and_wait_for_a_reset():
@@ -84,8 +84,8 @@ def test_sliders_follow_the_declarations_and_wait_for_a_reset():
     setup.move("paper", found["beta"], 7.5)
     with pytest.raises(InputError):
         setup.move("paper", found["beta"], -1)
-    assert before.sides["paper"].subject.controller.choice.beta == found["beta"].start
-    assert Comparison(setup).sides["paper"].subject.controller.choice.beta == 7.5
+    assert before.panels["paper"].subject.controller.choice.beta == found["beta"].start
+    assert Comparison(setup).panels["paper"].subject.controller.choice.beta == 7.5
 
 
 def test_bad_input_is_refused(tmp_path):

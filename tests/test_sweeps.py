@@ -144,11 +144,11 @@ def test_a_full_disk_loses_only_unfinished_parts_and_a_change_is_never_resumed(
 ):
     save, saved = Parts.save, []
 
-    def limited(parts, work, harvest):
-        saved.append(harvest.rows)
+    def limited(parts, work, result):
+        saved.append(result.rows)
         if len(saved) == 4:
             raise OSError(errno.ENOSPC, "No space left on device")
-        save(parts, work, harvest)
+        save(parts, work, result)
 
     monkeypatch.setattr(Parts, "save", limited)
     with pytest.raises(OSError, match="No space"):

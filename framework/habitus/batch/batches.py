@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from habitus.batch.parts import Harvest
+from habitus.batch.parts import BlockResult
 from habitus.batch.pool import Shop
 from habitus.compiling import fingerprint, reads_outside
 from habitus.contract import trees
@@ -18,7 +18,7 @@ from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.engine.scheduler import Experiment
 from habitus.measuring.logs import Log, Vocabulary
-from habitus.measuring.tally import Lengths, Plan, Tally
+from habitus.measuring.tally import Lengths, Stretches, Tally
 from habitus.planning.group import Group
 from habitus.planning.sweeps import Points, variants
 from habitus.scenario.scenario import Scenario
@@ -44,12 +44,12 @@ class _Stopper:
             raise KeyboardInterrupt
 
 
-class Work:
+class Batch:
     """One cohort's share of a run. Its first `logged` rows have their events kept."""
 
     def __init__(self, cohort: Cohort, vocabulary: Vocabulary, logged: int) -> None:
         self.cohort, self.vocabulary, self.logged = cohort, vocabulary, logged
-        self.plan = Plan(cohort)
+        self.plan = Stretches(cohort)
         self.typical_steps = sum(_TYPICAL_STEPS[unit] * n for unit, n in self.plan.stops.values())
         self.subject_bytes = cohort.subject_bytes + 3 * self.plan.subject_bytes
 
@@ -89,7 +89,7 @@ class Work:
         )
         return fingerprint([starts, [fingerprint(cohort.start(row)) for row in others]])
 
-    def harvests(self, rows: range, stop: threading.Event) -> list[Harvest]:
+    def results(self, rows: range, stop: threading.Event) -> list[BlockResult]:
         """Run a block. In a sweep, find any point that fails, and lose no other."""
         try:
             return [self._run(rows, _Stopper(stop))]
@@ -99,13 +99,13 @@ class Work:
             subjects = self.cohort.scenario.subjects
             if len(rows) > subjects:
                 half = len(rows) // subjects // 2 * subjects
-                return [*self.harvests(rows[:half], stop), *self.harvests(rows[half:], stop)]
+                return [*self.results(rows[:half], stop), *self.results(rows[half:], stop)]
             log = Log(self.vocabulary, 0)
             Population(self.cohort, [0], [log], False)
             means = [np.full((len(rows), 1), np.nan) for _ in self.plan.stretches]
-            return [Harvest(rows, 0, means, log.events(), log.macros(), failure=str(error))]
+            return [BlockResult(rows, 0, means, log.events(), log.macros(), failure=str(error))]
 
-    def _run(self, rows: range, stopper: _Stopper) -> Harvest:
+    def _run(self, rows: range, stopper: _Stopper) -> BlockResult:
         lengths = Lengths()
         if self.plan.needs_lengths:
             self._live(rows, [stopper, lengths])
@@ -114,9 +114,9 @@ class Work:
         pool = self._live(
             rows, [stopper, log, *([tally] if self.plan.stretches else [])]
         ).block.subjects
-        return Harvest(
+        return BlockResult(
             rows=rows,
-            steps=int(pool.get("lived").sum()),
+            steps=int(pool.get("total_steps").sum()),
             means=tally.means() if self.plan.stretches else [],
             events=log.events(),
             macros=log.macros(),
@@ -140,7 +140,7 @@ class Work:
         return population
 
 
-class Workshop(Shop[tuple[int, range], list[Harvest]]):
+class Workshop(Shop[tuple[int, range], list[BlockResult]]):
     """All the work of a run, once all of it is known to be sound.
 
     Args:
@@ -156,19 +156,19 @@ class Workshop(Shop[tuple[int, range], list[Harvest]]):
     ) -> None:
         may_lack = may_lack or bool(scenario.draft.chosen)
         self.recipe = (scenario, engine, logged, may_lack)
-        self.works: list[Work] = []
+        self.batches: list[Batch] = []
         mode = Mode(engine)
-        batches: Any = [(scenario, None)]
+        sets: Any = [(scenario, None)]
         if scenario.points is not None:
             with scenario.at():
-                batches = list(variants(scenario, scenario.points))
-        for variant, points in batches:
+                sets = list(variants(scenario, scenario.points))
+        for variant, points in sets:
             self._add(variant, points, mode, logged)
         for text, path in signals_of(scenario).items():
-            lacking = all(text in work.cohort.lacks for work in self.works)
+            lacking = all(text in batch.cohort.lacks for batch in self.batches)
             if lacking and not may_lack:
                 with scenario.at(*path):
-                    raise self.works[0].cohort.lacks[text]
+                    raise self.batches[0].cohort.lacks[text]
 
     def _add(self, scenario: Scenario, points: Points | None, mode: Mode, logged: float) -> None:
         groups, vocabulary = (
@@ -182,8 +182,8 @@ class Workshop(Shop[tuple[int, range], list[Harvest]]):
                 rows = (
                     cohort.rows if math.isinf(logged) else min(logged, scenario.subjects) * is_first
                 )
-                self.works.append(Work(cohort, vocabulary, int(rows)))
+                self.batches.append(Batch(cohort, vocabulary, int(rows)))
 
-    def do(self, order: tuple[int, range], stop: threading.Event) -> list[Harvest]:
+    def do(self, order: tuple[int, range], stop: threading.Event) -> list[BlockResult]:
         """Run some rows of the work with this number."""
-        return self.works[order[0]].harvests(order[1], stop)
+        return self.batches[order[0]].results(order[1], stop)

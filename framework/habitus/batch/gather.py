@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from habitus.batch.batches import Work
-from habitus.batch.parts import Harvest
+from habitus.batch.batches import Batch
+from habitus.batch.parts import BlockResult
 from habitus.claims import ties
 from habitus.claims.judging import Verdict, judge
 from habitus.measuring.moments import Moments
@@ -23,43 +23,43 @@ CLAIM_COLUMNS = ["architecture", "claim", *Verdict._fields]
 class _Share:
     """What has been gathered for one cohort."""
 
-    def __init__(self, work: Work) -> None:
-        self.work, self.numbers = work, work.cohort.point_numbers
-        self.subjects = work.cohort.scenario.subjects
-        self.curves = {stretch: Moments(len(self.numbers)) for stretch in work.plan.curves}
+    def __init__(self, batch: Batch) -> None:
+        self.batch, self.numbers = batch, batch.cohort.point_numbers
+        self.subjects = batch.cohort.scenario.subjects
+        self.curves = {stretch: Moments(len(self.numbers)) for stretch in batch.plan.curves}
         self.single: dict[Stretch, list[np.ndarray]] = defaultdict(list)
         self.drawn: dict[str, list[np.ndarray]] = defaultdict(list)
-        self._extremes = np.zeros((len(work.plan.stretches), 4, len(self.numbers)))
+        self._extremes = np.zeros((len(batch.plan.stretches), 4, len(self.numbers)))
 
-    def add(self, harvest: Harvest) -> None:
-        if harvest.extremes.size:
-            so_far = self._extremes[..., harvest.rows.start // self.subjects :]
-            so_far = so_far[..., : harvest.extremes.shape[2]]
-            np.maximum(so_far, harvest.extremes, out=so_far)
-        for stretch, means in zip(self.work.plan.stretches, harvest.means, strict=True):
+    def add(self, result: BlockResult) -> None:
+        if result.extremes.size:
+            so_far = self._extremes[..., result.rows.start // self.subjects :]
+            so_far = so_far[..., : result.extremes.shape[2]]
+            np.maximum(so_far, result.extremes, out=so_far)
+        for stretch, means in zip(self.batch.plan.stretches, result.means, strict=True):
             if stretch in self.curves:  # a block is whole points, or a part of one
                 by_point = means.reshape(-1, min(len(means), self.subjects), means.shape[1])
-                self.curves[stretch].add(harvest.rows.start // self.subjects, by_point)
+                self.curves[stretch].add(result.rows.start // self.subjects, by_point)
             if math.isinf(stretch.width):
                 self.single[stretch].append(means[:, 0])
-        for path, values in self.work.cohort.drawn(np.array(harvest.rows)).items():
+        for path, values in self.batch.cohort.drawn(np.array(result.rows)).items():
             self.drawn[path].append(values)
 
     def by_point(self, stretch: Stretch) -> np.ndarray:
         return np.concatenate(self.single[stretch]).reshape(-1, self.subjects)
 
     def extremes(self, stretch: Stretch) -> ties.Extremes:
-        return ties.Extremes(*self._extremes[self.work.plan.stretches.index(stretch)])
+        return ties.Extremes(*self._extremes[self.batch.plan.stretches.index(stretch)])
 
     def phases(self, measure: str) -> list[Stretch]:
-        return [Stretch(measure, label) for label in self.work.cohort.group.labels]
+        return [Stretch(measure, label) for label in self.batch.cohort.group.labels]
 
     def measures(self) -> list[pa.Table]:
-        cohort, words, tables = self.work.cohort, self.work.vocabulary, []
+        cohort, words, tables = self.batch.cohort, self.batch.vocabulary, []
         for stretch, moments in self.curves.items():
             count, (mean, sem) = moments.count, moments.summary()
             # Each point has the bins up to its last value, or all those of a phase of fixed length.
-            least = 1 if cohort.points else self.work.plan.bins(stretch)
+            least = 1 if cohort.points else self.batch.plan.bins(stretch)
             later = np.cumsum(count[:, ::-1], axis=1)[:, ::-1]
             point, column = np.nonzero((later > 0) | (np.arange(count.shape[1]) < least))
             zeros = np.zeros(len(point), np.int8)
@@ -77,7 +77,7 @@ class _Share:
         return tables
 
     def values(self) -> pa.Table:
-        cohort, words = self.work.cohort, self.work.vocabulary
+        cohort, words = self.batch.cohort, self.batch.vocabulary
         measures, labels = list(cohort.scenario.measures), cohort.group.labels
         shape = (len(labels), len(measures), cohort.rows)
         phase, measure, row = np.indices(shape, np.int32).reshape(3, -1)
@@ -99,24 +99,24 @@ class Gatherer:
         failures: For each point of a sweep that failed, why. The tables leave those out.
     """
 
-    def __init__(self, works: list[Work]) -> None:
-        self.shares = {work: _Share(work) for work in works}
+    def __init__(self, batches: list[Batch]) -> None:
+        self.shares = {batch: _Share(batch) for batch in batches}
         self.steps = 0
         self.failures: dict[int, str] = {}
         self._macros: list[pa.Table] = []
         self._cautions = Counter[str]()
 
-    def add(self, work: Work, harvest: Harvest) -> None:
+    def add(self, batch: Batch, result: BlockResult) -> None:
         """Take the next block of a cohort."""
-        self.shares[work].add(harvest)
-        self.steps += harvest.steps
-        if harvest.failure:
-            point = work.cohort.split(np.array(harvest.rows[:1]))[0]
-            self.failures.setdefault(int(work.cohort.point_numbers[point][0]), harvest.failure)
-        if len(harvest.macros) or not self._macros:
-            self._macros.append(harvest.macros)
-        for message, count in harvest.cautions.items():
-            self._cautions[f"architecture '{work.cohort.architecture}', {message}"] += count
+        self.shares[batch].add(result)
+        self.steps += result.steps
+        if result.failure:
+            point = batch.cohort.split(np.array(result.rows[:1]))[0]
+            self.failures.setdefault(int(batch.cohort.point_numbers[point][0]), result.failure)
+        if len(result.macros) or not self._macros:
+            self._macros.append(result.macros)
+        for message, count in result.cautions.items():
+            self._cautions[f"architecture '{batch.cohort.architecture}', {message}"] += count
 
     def cautions(self) -> list[str]:
         """Return what plugins have to tell the user."""
@@ -147,15 +147,15 @@ class Gatherer:
     def claims(self) -> pd.DataFrame:
         """Return the rows of `claims.csv`, and each one's point."""
         variants: dict[int, dict[tuple[str, str], _Share]] = defaultdict(dict)
-        for work, share in self.shares.items():
-            variants[id(work.cohort.scenario)][work.cohort.architecture, work.cohort.group.name] = (
-                share
-            )
+        for batch, share in self.shares.items():
+            variants[id(batch.cohort.scenario)][
+                batch.cohort.architecture, batch.cohort.group.name
+            ] = share
         frames = []
         for shares in variants.values():
             first = next(iter(shares.values()))
-            for architecture in first.work.cohort.scenario.architectures:
-                for claim in first.work.cohort.scenario.claims:
+            for architecture in first.batch.cohort.scenario.architectures:
+                for claim in first.batch.cohort.scenario.claims:
                     if architecture in (claim.architectures or ()):
                         lookup = partial(_window, shares, architecture)
                         steps = partial(_step, shares, architecture)
@@ -174,9 +174,9 @@ def _window(
 ) -> tuple[str, np.ndarray]:
     share = shares[side.architecture or architecture, side.group or ""]
     values = share.by_point(Stretch.of(side))
-    # A yoked subject and its partner share their luck, so they count as a pair.
+    # A yoked subject and its partner share their random numbers, so they count as a pair.
     partners = (
-        to[0] for at, to in share.work.cohort.scenario.partners.items() if at[0] == side.group
+        to[0] for at, to in share.batch.cohort.scenario.partners.items() if at[0] == side.group
     )
     return next(partners, side.group or ""), values
 

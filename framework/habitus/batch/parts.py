@@ -13,7 +13,7 @@ import pyarrow as pa
 
 
 @dataclass
-class Harvest:
+class BlockResult:
     """The results of some rows of a cohort.
 
     Attributes:
@@ -64,25 +64,25 @@ class Parts:
         except zipfile.BadZipFile:
             return False
 
-    def _path(self, work: int, rows: range) -> Path:
-        return self.folder / f"{work}-{rows.start}-{rows.stop}.npz"
+    def _path(self, batch: int, rows: range) -> Path:
+        return self.folder / f"{batch}-{rows.start}-{rows.stop}.npz"
 
-    def save(self, work: int, harvest: Harvest) -> None:
+    def save(self, batch: int, result: BlockResult) -> None:
         """Keep a block's results."""
-        facts = json.dumps([harvest.steps, harvest.cautions, harvest.failure])
-        arrays = [np.array(facts), _packed(harvest.events), _packed(harvest.macros), *harvest.means]
-        np.savez(content := io.BytesIO(), *arrays, extremes=harvest.extremes)
+        facts = json.dumps([result.steps, result.cautions, result.failure])
+        arrays = [np.array(facts), _packed(result.events), _packed(result.macros), *result.means]
+        np.savez(content := io.BytesIO(), *arrays, extremes=result.extremes)
         self.folder.mkdir(exist_ok=True)
         draft = self.folder / f"{os.getpid()}.draft"
         draft.write_bytes(content.getbuffer())
-        draft.replace(self._path(work, harvest.rows))
+        draft.replace(self._path(batch, result.rows))
 
-    def load(self, work: int, rows: range) -> Harvest:
+    def load(self, batch: int, rows: range) -> BlockResult:
         """Read a block's results."""
-        with np.load(self._path(work, rows), allow_pickle=False) as archive:
+        with np.load(self._path(batch, rows), allow_pickle=False) as archive:
             arrays = dict(archive)
         extremes = arrays.pop("extremes")
         facts, events, macros, *means = arrays.values()
         steps, cautions, failure = json.loads(facts.item())
         tables = [pa.ipc.open_stream(pa.py_buffer(table)).read_all() for table in (events, macros)]
-        return Harvest(rows, steps, means, tables[0], tables[1], extremes, cautions, failure)
+        return BlockResult(rows, steps, means, tables[0], tables[1], extremes, cautions, failure)

@@ -73,7 +73,7 @@ def _elsewhere(parcel: bytes, order: object) -> Any:
     return shop.do(order, threading.Event())
 
 
-class Crew:
+class WorkerPool:
     """The threads or the cluster that work goes to.
 
     Args:
@@ -86,11 +86,11 @@ class Crew:
         self.cluster = cluster
 
     @contextlib.contextmanager
-    def gathered(self) -> Iterator["Crew"]:
-        """Yield a crew whose cluster is connected, and close whatever had to be opened for it."""
+    def gathered(self) -> Iterator["WorkerPool"]:
+        """Yield a pool whose cluster is connected, and close whatever had to be opened for it."""
         if not isinstance(self.cluster, str):
             size = 0 if self.cluster is None else sum(self.cluster.nthreads().values())
-            yield Crew(size or self.workers, self.cluster)
+            yield WorkerPool(size or self.workers, self.cluster)
             return
         distributed = needs_extra("distributed", "cluster")
         with contextlib.ExitStack() as stack:
@@ -108,7 +108,7 @@ class Crew:
                 )
             except (OSError, ValueError) as error:
                 raise InputError(f"no Dask scheduler answers at {self.cluster}: {error}") from None
-            yield stack.enter_context(Crew(self.workers, client).gathered())
+            yield stack.enter_context(WorkerPool(self.workers, client).gathered())
 
     def in_order(
         self, shop: Shop[Order, Done], orders: Iterable[Order]
@@ -116,16 +116,16 @@ class Crew:
         """Yield each order with its result. Only a few are ever waiting, so memory stays flat."""
         stop = threading.Event()
         waiting: deque[tuple[Order, Any]] = deque()
-        with self.gathered() as crew, ThreadPoolExecutor(crew.workers) as threads:
+        with self.gathered() as pool, ThreadPoolExecutor(pool.workers) as threads:
             submit: Callable[[Order], Any] = partial(threads.submit, partial(shop.do, stop=stop))
-            if crew.cluster is not None:
+            if pool.cluster is not None:
                 # As a task, not as scattered data, so that it outlives the worker that holds it.
-                parcel = crew.cluster.submit(bytes, _parcel(shop))
-                submit = partial(crew.cluster.submit, _elsewhere, parcel, pure=False)
+                parcel = pool.cluster.submit(bytes, _parcel(shop))
+                submit = partial(pool.cluster.submit, _elsewhere, parcel, pure=False)
             try:
                 for order in orders:
                     waiting.append((order, submit(order)))
-                    if len(waiting) > 3 * crew.workers:
+                    if len(waiting) > 3 * pool.workers:
                         yield _next(waiting)
                 while waiting:
                     yield _next(waiting)

@@ -66,7 +66,7 @@ def step(
     above, below = np.max([(each.above, each.below) for each in run], axis=0)[..., None]
     span = np.where(above + below > 0, above + below, 1.0)  # all zeros look like a count
     whole = span * window.unit[:, None]
-    # A yes or a no can be the same in everyone by luck. Any other number is fixed by the design.
+    # A yes or a no can be the same in everyone by chance. Any other number is fixed by the design.
     is_fixed = span != 1
     for each in (values, *phases):
         is_fixed &= (count(each) == 0) | (agreement(each, whole) == 1)

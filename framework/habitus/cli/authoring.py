@@ -66,10 +66,10 @@ def check(
         from habitus.scenario.scenario import Scenario
 
         design = Scenario(file)
-        from habitus.batch.pool import Crew
-        from habitus.running.run import Job
+        from habitus.batch.pool import WorkerPool
+        from habitus.running.run import Run
 
-        Job(design, Crew(), 10, "python")
+        Run(design, WorkerPool(), 10, "python")
         say(f"{file} is valid: {repr(design)[1:-1].partition(': ')[2]}")
     else:
         from habitus.tasks.graph import read_task

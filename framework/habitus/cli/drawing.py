@@ -26,7 +26,7 @@ def draw(
     architecture: Name = None,
     group: Name = None,
     subject: Annotated[
-        int | None, Option(metavar="N", help="Live this subject, and draw it.")
+        int | None, Option(metavar="N", help="Simulate this subject, and draw it.")
     ] = None,
     phase: Name = None,
     step: Annotated[
@@ -61,14 +61,16 @@ def draw(
     if of_subject and task is not None:
         raise InputError("a subject is drawn on the task of its --phase, so leave --task out")
     if of_subject:
-        from habitus.results.replay import Life
+        from habitus.results.replay import Replay
         from habitus.results.views import Views
 
         group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
         if (subject or 0) < 0:
             raise InputError("subjects are numbered from 0")
-        life = Life(scenario, next(iter(scenario.architectures)), group, subject or 0, "compiled")
-        views = Views(life, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
+        replay = Replay(
+            scenario, next(iter(scenario.architectures)), group, subject or 0, "compiled"
+        )
+        views = Views(replay, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
         content = (
             views.animation() if kind == "gif" else style.render(views.draw(view or "graph"), kind)
         )

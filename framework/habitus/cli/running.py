@@ -28,12 +28,12 @@ def run(
 
     changes, chosen = options.changes(set_), options.names(architectures)
     prepared = prepare(scenario, subjects=subjects, seed=seed, set=changes, architectures=chosen)
-    from habitus.batch.pool import Crew
-    from habitus.running.run import Job  # after the checks, so that a refusal is quick
+    from habitus.batch.pool import WorkerPool
+    from habitus.running.run import Run  # after the checks, so that a refusal is quick
 
-    result = Job(prepared, Crew(workers, cluster), options.logged(events), engine.value).on_disk(
-        out, report
-    )
+    result = Run(
+        prepared, WorkerPool(workers, cluster), options.logged(events), engine.value
+    ).on_disk(out, report)
     summarise(result)
 
 

@@ -9,8 +9,8 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from habitus.batch.pool import Crew
-from habitus.comparing.rows import NOT_APPLICABLE, Cell, Row, rows_of
+from habitus.batch.pool import WorkerPool
+from habitus.comparing.rows import NOT_APPLICABLE, Cell, Phenomenon, rows_of
 from habitus.comparing.scorecard import Scorecard
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import Controller
@@ -18,7 +18,7 @@ from habitus.engine.loops import Engine
 from habitus.fitting.model import usual
 from habitus.results import folder
 from habitus.results.result import Result
-from habitus.running.run import Job
+from habitus.running.run import Run
 from habitus.scenario import checks
 from habitus.scenario.bundled import bundled
 from habitus.scenario.changes import changed
@@ -70,7 +70,7 @@ def columns(given: Architectures, changes: Mapping[str, Any]) -> dict[str, Contr
     return found
 
 
-class Trial(NamedTuple):
+class Condition(NamedTuple):
     """One architecture on one scenario at one length of training."""
 
     scenario: int
@@ -139,7 +139,7 @@ def compare(
         engine: "compiled" or "python".
         report: Whether to add the page and the pictures to `out`.
     """
-    workers = Crew(workers).workers
+    workers = WorkerPool(workers).workers
     if at_least("robustness", robustness, 0) > MOST_POINTS:
         raise InputError(f"robustness may have at most {MOST_POINTS:,} points")
     rungs = sorted({at_least("a rung of the ladder", rung, 1) for rung in ladder or [0]})
@@ -147,19 +147,19 @@ def compare(
     read = _read(scenarios or phenomena(), subjects, seed)
     if out is not None:
         folder.check_free(Path(out), "")
-    jobs: dict[Trial, Job] = {}
+    runs: dict[Condition, Run] = {}
     objections: dict[tuple[int, str], str] = {}
     for number, scenario in enumerate(read):
         for name, tree in built.items():
             try:
                 for rung in rungs if scenario.spec.ladder else [None]:
                     alone = staged(scenario, name, tree, rung)
-                    jobs[Trial(number, name, rung)] = Job(
-                        alone, Crew(1), 0, engine, is_part=True, is_quiet=True
+                    runs[Condition(number, name, rung)] = Run(
+                        alone, WorkerPool(1), 0, engine, is_part=True, is_quiet=True
                     )
             except NotApplicableError as error:
                 objections[number, name] = error.cause
-    results = _run_all(jobs, workers)
+    results = _run_all(runs, workers)
     rows = [(number, row) for number, scenario in enumerate(read) for row in rows_of(scenario)]
     card = _scorecard(rows, built, results, objections)
     if robustness:
@@ -171,28 +171,28 @@ def compare(
 
 def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[float]:
     """Return, for each cell, the share of parameter space where it holds at the cell's rung."""
-    rows, trials, jobs = {row.name: row for row in card.rows}, [], {}
+    rows, conditions, runs = {row.name: row for row in card.rows}, [], {}
     for cell in card.cells.to_dict("records"):
         name, row = cell["architecture"], rows[cell["phenomenon"]]
         rung, free = (
             None if pd.isna(cell["training"]) else cell["training"],
             usual(card.architectures[name]),
         )
-        trials.append(trial := Trial(id(row.scenario), name, rung))
-        if cell["verdict"] != NOT_APPLICABLE and free and trial not in jobs:
+        conditions.append(condition := Condition(id(row.scenario), name, rung))
+        if cell["verdict"] != NOT_APPLICABLE and free and condition not in runs:
             ranges = {
                 f"architectures.{name}.{f.name}": {"low": f.low, "high": f.high} for f in free
             }
             alone = staged(row.scenario, name, card.architectures[name], rung)
             swept = Scenario(alone.built(), sweep=ranges | {"sobol": points})
-            jobs[trial] = Job(swept, Crew(1), 0, engine, is_part=True, is_quiet=True)
-    results, shares = _run_all(jobs, workers), []
-    for trial, phenomenon in zip(trials, card.cells["phenomenon"], strict=True):
+            runs[condition] = Run(swept, WorkerPool(1), 0, engine, is_part=True, is_quiet=True)
+    results, shares = _run_all(runs, workers), []
+    for condition, phenomenon in zip(conditions, card.cells["phenomenon"], strict=True):
         shares.append(math.nan)
-        if trial in results:
-            for note in results[trial].run["notes"][:1]:
+        if condition in results:
+            for note in results[condition].run["notes"][:1]:
                 notes.warning(f"Robustness of {phenomenon}: {note}")
-            claims = results[trial].claims
+            claims = results[condition].claims
             claims = claims[claims["claim"].isin(rows[phenomenon].needs)]
             shares[-1] = (claims["verdict"] == "holds").groupby(
                 claims["point"]
@@ -200,12 +200,12 @@ def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[
     return shares
 
 
-def _run_all(jobs: dict[Trial, Job], workers: int) -> dict[Trial, Result]:
+def _run_all(runs: dict[Condition, Run], workers: int) -> dict[Condition, Result]:
     results = {}
-    with progress_bar("compare", len(jobs)) as advance, ThreadPoolExecutor(workers) as pool:
+    with progress_bar("compare", len(runs)) as advance, ThreadPoolExecutor(workers) as pool:
         try:
-            for trial, result in zip(jobs, pool.map(Job.in_memory, jobs.values()), strict=True):
-                results[trial] = result
+            for condition, result in zip(runs, pool.map(Run.in_memory, runs.values()), strict=True):
+                results[condition] = result
                 advance(1)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -213,12 +213,12 @@ def _run_all(jobs: dict[Trial, Job], workers: int) -> dict[Trial, Result]:
 
 
 def _scorecard(
-    rows: list[tuple[int, Row]],
+    rows: list[tuple[int, Phenomenon]],
     architectures: dict[str, Controller],
-    results: dict[Trial, Result],
+    results: dict[Condition, Result],
     objections: dict[tuple[int, str], str],
 ) -> Scorecard:
-    cells, climbs, curves = [], [], []
+    cells, rungs, curves = [], [], []
     for number, row in rows:
         for name in architectures:
             own = {t.rung: result for t, result in results.items() if t[:2] == (number, name)}
@@ -232,7 +232,7 @@ def _scorecard(
                 cell = cell._replace(reason=". ".join([cell.reason, *said]))
                 notes.warning(f"{row.name}: {'. '.join(said)}")
             cells.append((name, row.name, *cell))
-            climbs += [
+            rungs += [
                 result.claims[result.claims["claim"].isin(row.needs)].assign(
                     phenomenon=row.name, training=rung
                 )
@@ -243,7 +243,7 @@ def _scorecard(
     table = pd.DataFrame(cells, columns=["architecture", "phenomenon", *Cell._fields])
     return Scorecard(
         table.astype({"training": "Int64"}),
-        pd.concat(climbs, ignore_index=True) if climbs else pd.DataFrame(),
+        pd.concat(rungs, ignore_index=True) if rungs else pd.DataFrame(),
         pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(),
         [row for _, row in rows],
         architectures,

@@ -42,7 +42,9 @@ def write_page(card: "Scorecard", folder: Path) -> None:
                 gallery.add(figure, f"{row.name}-curves", "", "At the judged length of training.")
             )
             if row.scenario.spec.ladder:
-                figure = scorecard.climbs(card.ladder[card.ladder["phenomenon"] == row.name], cells)
+                figure = scorecard.by_rung(
+                    card.ladder[card.ladder["phenomenon"] == row.name], cells
+                )
                 caption = (
                     "Each claim's difference and interval. The grey line marks the judged rung."
                 )

@@ -13,7 +13,7 @@ from habitus.scenario.schema import ClaimSpec
 NOT_APPLICABLE = "not applicable"
 
 # For each length of training, or for None if there is no ladder: the claims table by claim.
-Climb = Mapping[int | None, pd.DataFrame]
+ByRung = Mapping[int | None, pd.DataFrame]
 
 
 class Cell(NamedTuple):
@@ -28,7 +28,7 @@ class Cell(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Row:
+class Phenomenon:
     """A phenomenon: claims that must all hold, once the acquisition claims do."""
 
     name: str
@@ -46,28 +46,28 @@ class Row:
         order = ("fails", "unclear", "holds")
         return min(verdicts, key=lambda pair: order.index(pair[0]), default=("holds", ""))
 
-    def judge(self, climb: Climb) -> Cell:
+    def judge(self, by_rung: ByRung) -> Cell:
         """Find the rung that this row is about, and judge it there."""
         needed = [claim for claim in self.scenario.claims if claim.acquisition]
-        rungs = list(climb)
-        learned = [rung for rung in rungs if self._worst(needed, climb[rung])[0] == "holds"]
+        rungs = list(by_rung)
+        learned = [rung for rung in rungs if self._worst(needed, by_rung[rung])[0] == "holds"]
         rung = learned[0] if self.claims[0].after == "moderate" and learned else rungs[-1]
         when = "" if rung is None else f" after {rung:,} steps"
-        verdict, says = self._worst(needed, climb[rung])
+        verdict, says = self._worst(needed, by_rung[rung])
         if verdict != "holds":
             doubt = "not acquired" if verdict == "fails" else "not clearly acquired"
             return Cell(verdict, f"{doubt}{when}: {says}", training=rung)
-        verdict, says = self._worst(self.claims, climb[rung])
+        verdict, says = self._worst(self.claims, by_rung[rung])
         difference, low, high = (
-            float(v) for v in climb[rung].loc[[says], ["difference", "low", "high"]].iloc[0]
+            float(v) for v in by_rung[rung].loc[[says], ["difference", "low", "high"]].iloc[0]
         )
         return Cell(verdict, f"{verdict}{when}: {says}", difference, low, high, rung)
 
 
-def rows_of(scenario: Scenario) -> list[Row]:
+def rows_of(scenario: Scenario) -> list[Phenomenon]:
     """Return a scenario's rows: those that it names, or else one for each claim."""
     judged = [claim for claim in scenario.claims if not claim.acquisition]
     claims: dict[str, list[ClaimSpec]] = {}
     for claim in [claim for claim in judged if claim.row] or judged:
         claims.setdefault(claim.row or claim.says, []).append(claim)
-    return [Row(name, scenario, own) for name, own in claims.items()]
+    return [Phenomenon(name, scenario, own) for name, own in claims.items()]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from habitus.comparing.rows import Row
+from habitus.comparing.rows import Phenomenon
 from habitus.contract import trees
 from habitus.contract.kinds import Controller
 from habitus.fitting.model import usual
@@ -31,7 +31,7 @@ class Scorecard:
     cells: pd.DataFrame
     ladder: pd.DataFrame
     measures: pd.DataFrame
-    rows: list[Row]
+    rows: list[Phenomenon]
     architectures: dict[str, Controller]
 
     @property

@@ -8,7 +8,7 @@ import numpy as np
 from habitus.compiling import Pool, Prefetcher, Shared, Slots, prefetch, rarely
 from habitus.contract import journal
 from habitus.contract.messages import Event
-from habitus.engine.subject import Leg, Subject
+from habitus.engine.subject import PhaseTables, Subject
 
 ROW, LIMIT, STAMPED = range(3)
 CROWDED = 4096  # journal rows
@@ -34,13 +34,13 @@ class Settings(Shared):
     def on_entry(self, subject: Subject, row: int) -> None:
         """Give a subject its values for the phase that it is entering."""
         for slot in range(self.slots.count):
-            value = self.values[row, subject.leg, slot, 0]
+            value = self.values[row, subject.phase, slot, 0]
             if not math.isnan(value):
                 self.slots.write(subject, slot, value)
         for stage in range(subject.staged.shape[0]):
             for slot in range(subject.staged.shape[1]):
                 subject.staged[stage, slot] = self.values[
-                    row, subject.leg, self.positions[slot], stage
+                    row, subject.phase, self.positions[slot], stage
                 ]
 
     def on_step(self, subject: Subject, stage: int) -> None:
@@ -57,11 +57,11 @@ class Block(Shared):
         signals: The plugins' numbers that are recorded.
         columns: Where each of them goes in `Event.signals`.
         by_state: The subjects' arrays that seem to have a row for each state.
-        cursor: The subject being advanced, the most steps of a life, and the journal rows stamped.
+        cursor: The subject being advanced, its most steps in all, and the journal rows stamped.
     """
 
     subjects: Pool[Subject]
-    legs: Pool[Leg]
+    phases: Pool[PhaseTables]
     events: Pool[Event]
     journal: journal.Journal
     settings: Settings
@@ -79,39 +79,41 @@ class Block(Shared):
         while cursor[ROW] < len(self.subjects):
             row = cursor[ROW]
             subject = self.subjects[row]
-            while subject.leg < len(self.legs) and subject.lived < limit:
-                leg = self.legs[subject.leg]
+            while subject.phase < len(self.phases) and subject.total_steps < limit:
+                tables = self.phases[subject.phase]
                 if count == len(self.events) or cursor[STAMPED] > CROWDED:
                     return count
-                leg.editions.show(row, leg.nodes, leg.edges)
+                tables.variants.show(row, tables.nodes, tables.edges)
                 if not subject.entered:
                     self.enter(subject, row)
                 if not subject.is_informed:
-                    subject.announce(leg)
-                    self.stamp(row, leg, subject.steps)
+                    subject.announce(tables)
+                    self.stamp(row, tables, subject.steps)
                 if subject.clock >= until:
                     break
-                end = min(len(self.events), count + limit - subject.lived)
-                count = self.live(subject, row, leg, count, end, until)
-                self.stamp(row, leg, self.events[count - 1].step)
+                end = min(len(self.events), count + limit - subject.total_steps)
+                count = self.simulate(subject, row, tables, count, end, until)
+                self.stamp(row, tables, self.events[count - 1].step)
             cursor[ROW] += 1
         return count
 
-    def live(self, subject: Subject, row: int, leg: Leg, start: int, end: int, until: float) -> int:
+    def simulate(
+        self, subject: Subject, row: int, tables: PhaseTables, start: int, end: int, until: float
+    ) -> int:
         """Fill events until the phase or time is up or the journal grows, and return how far."""
         written = self.journal.written
-        before, is_large = written[0], len(leg.nodes) >= MANY_STATES
+        before, is_large = written[0], len(tables.nodes) >= MANY_STATES
         for position in range(start, end):
-            event, node = self.events[position], leg.nodes[subject.state]
+            event, node = self.events[position], tables.nodes[subject.state]
             self.settings.on_step(subject, node.stage)
             if is_large:  # fetch the edges while it decides, and the next state while it learns
                 for number in range(node.first[0], node.first[len(node.available)]):
-                    prefetch(leg.edges, number)
-            subject.act(leg, node, event)
+                    prefetch(tables.edges, number)
+            subject.act(tables, node, event)
             if is_large:
-                prefetch(leg.nodes, subject.state)
+                prefetch(tables.nodes, subject.state)
                 self.by_state.fetch(subject, subject.step.next_state)
-            subject.reflect(leg, event)
+            subject.reflect(tables, event)
             event.row = row
             for slot in range(self.signals.count):
                 event.signals[self.columns[slot]] = self.signals.read(subject, slot)
@@ -123,14 +125,14 @@ class Block(Shared):
     def enter(self, subject: Subject, row: int) -> None:
         """Take a subject into its next phase."""
         self.settings.on_entry(subject, row)
-        if subject.leg == 0:
+        if subject.phase == 0:
             subject.begin()
-        subject.enter(self.legs[subject.leg], row)
+        subject.enter(self.phases[subject.phase], row)
 
-    def stamp(self, row: int, leg: Leg, step: int) -> None:
+    def stamp(self, row: int, tables: PhaseTables, step: int) -> None:
         """Say whose the journal's newest rows are."""
         while self.cursor[STAMPED] < self.journal.written[0]:
             entry = self.journal.rows[self.cursor[STAMPED]]
-            entry[journal.SUBJECT], entry[journal.PHASE] = row, leg.phase.number
+            entry[journal.SUBJECT], entry[journal.PHASE] = row, tables.phase.number
             entry[journal.STEP] = step
             self.cursor[STAMPED] += 1

@@ -18,7 +18,7 @@ from habitus.engine.loops import Loop, Mode
 from habitus.engine.rehearsal import Rehearsal, too_late
 from habitus.engine.subject import Subject, Yoke
 from habitus.planning.group import Group
-from habitus.planning.parameters import Variation
+from habitus.planning.parameters import ParameterTable
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, KeyPath
 
@@ -74,7 +74,7 @@ class Cohort:
         self.stepping = Loop("advance", f"architecture '{architecture}'", mode)
         self.measuring = Loop("observe", "the measures", mode)
         with scenario.at("architectures", architecture):
-            self.variation = Variation(
+            self.variation = ParameterTable(
                 architecture, self.blueprint, group.phases, group.stages, self.key, swept
             )
         sample, read = self._controller(self.variation.table(*np.zeros((2, 1), int))[0][0])
@@ -180,15 +180,15 @@ class Cohort:
             staged = np.zeros((group.stages if count else 0, count))
             return Subject(controller, self._dynamics(points[row])[0], group.seen, journal, staged)
 
-        legs = [group.leg(number, self._knows, points) for number in range(len(group.phases))]
+        phases = [group.leg(number, self._knows, points) for number in range(len(group.phases))]
         for number, lengths in self.lengths.items():
-            legs[number].lengths = lengths[points]
+            phases[number].lengths = lengths[points]
         for number, yoke in yokes.items():
-            legs[number].yoke = yoke
+            phases[number].yoke = yoke
         room = 4 * max(1, -(-len(self.signals) // 4))  # so that one more signal rarely recompiles
         return Block(
             subjects=Pool(subject, len(rows), self.is_alike),
-            legs=Pool(legs.__getitem__, len(legs), alike=False),
+            phases=Pool(phases.__getitem__, len(phases), alike=False),
             events=Pool(lambda _: Event(group.true.outcomes, room), capacity),
             journal=journal,
             settings=self.variation.settings(

@@ -58,11 +58,11 @@ def _memories(pool: Pool[Any], place: KeyPath) -> Iterator[tuple[int, KeyPath, n
 
 def check_memories(population: Population, pool: Pool[Any], place: KeyPath, whose: str) -> None:
     """Look through all that one plugin tree keeps, in each of a pool's members."""
-    newborn = None
+    fresh = None
     for row, path, values in _memories(pool, place):
         if first_fault(np.minimum(values, 0)):
-            newborn = newborn or follow(pool.sample(), place)
-            if fault := first_fault(np.minimum(values, 0), _start(newborn, path)):
+            fresh = fresh or follow(pool.sample(), place)
+            if fault := first_fault(np.minimum(values, 0), _start(fresh, path)):
                 raise RunError(
                     f"{who(population, row + fault[0])}: {whose} has diverged: "
                     f"`{dotted(path)}` has become {fault[1]}. {ADVICE}"

@@ -24,7 +24,7 @@ class Listener(Protocol):
     """Reads a population's buffers each time that they fill."""
 
     def start(self, population: "Population") -> None:
-        """Forget everything: the subjects are at the start of their lives."""
+        """Forget everything: the subjects are at the start of their runs."""
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Read this many events from the block's buffer, and these rows of its journal."""
@@ -40,7 +40,7 @@ def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) ->
 
 
 class Population:
-    """Some subjects of one cohort, from the start of their lives.
+    """Some subjects of one cohort, from their first step.
 
     Args:
         cohort: Their architecture and group.
@@ -105,10 +105,10 @@ class Population:
     @property
     def is_finished(self) -> bool:
         """Whether every subject has been through every phase."""
-        return bool(self.block.subjects.get("leg").min() == len(self.block.legs))
+        return bool(self.block.subjects.get("phase").min() == len(self.block.phases))
 
     def advance(self, until: float = math.inf, steps: int = 2**62) -> None:
-        """Step each subject until its clock reaches `until` or it has lived this many steps."""
+        """Step each subject until its clock reaches `until` or it has taken this many steps."""
         block = self.block
         block.cursor[ROW], block.cursor[LIMIT] = 0, steps
         try:
@@ -128,8 +128,8 @@ class Population:
     def revalue(self, clock: float, outcome: int, utility: float) -> None:
         """Change what an outcome is worth in every phase, for subjects advanced to `clock`."""
         self._revalued.append((clock, outcome, utility))
-        for number in range(len(self.block.legs)):
-            utilities = self.block.legs.make(number).phase.utilities
+        for number in range(len(self.block.phases)):
+            utilities = self.block.phases.make(number).phase.utilities
             utilities.flags.writeable = True
             utilities[outcome] = utility
             utilities.flags.writeable = False
@@ -146,7 +146,7 @@ class Population:
         except CompiledCodeError as error:
             why = error
         row = self.block.cursor[ROW]
-        self._repeat_in_python(self.rows[row], int(self.block.subjects.get("lived")[row]))
+        self._repeat_in_python(self.rows[row], int(self.block.subjects.get("total_steps")[row]))
         return self.cohort.stepping.retreat(self._bound, why)
 
     def _where(self) -> str:
@@ -155,22 +155,22 @@ class Population:
         return (
             f"architecture '{cohort.architecture}' ({type(cohort.blueprint).__name__}), "
             f"group '{cohort.group.name}', subject {self.subjects[row]}, "
-            f"phase '{cohort.group.labels[subject.leg]}', step {subject.steps}"
+            f"phase '{cohort.group.labels[subject.phase]}', step {subject.steps}"
         )
 
-    def _repeat_in_python(self, row: int, lived: int) -> None:
+    def _repeat_in_python(self, row: int, steps: int) -> None:
         """Take a step that failed in compiled code again, so that the error has a line."""
         alone = Population(self.cohort, [row])
-        alone.advance(steps=lived)
+        alone.advance(steps=steps)
         alone.to_python()
         try:
-            alone.advance(steps=lived + 1)
+            alone.advance(steps=steps + 1)
         except RunError as error:
             if not isinstance(error.__cause__, ArithmeticError):
                 raise
             # A record does not say whether a float is NumPy's, which would have raised nothing.
             alone._start(in_python=True)
-            alone.advance(steps=lived + 1)
+            alone.advance(steps=steps + 1)
 
     def to_python(self) -> None:
         """Carry on from here with the subjects as Python objects."""

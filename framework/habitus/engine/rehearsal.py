@@ -20,7 +20,7 @@ from habitus.contract.messages import Choice, Phase
 from habitus.contract.plugin import Plugin, by_path, walk
 from habitus.contract.stream import Stream, keyed_words
 from habitus.engine.assembly import give, noting_reads, numbers_in
-from habitus.planning.parameters import Variation
+from habitus.planning.parameters import ParameterTable
 from habitus.support.errors import InputError, KeyPath, dotted
 
 Values = Mapping[KeyPath, Any]
@@ -37,7 +37,7 @@ def too_late(hook: str, path: KeyPath) -> InputError:
 
 
 @dataclass
-class _Life:
+class _StandIn:
     """A subject that passes through the phases and takes no step."""
 
     tree: Any
@@ -58,7 +58,7 @@ class _Life:
             self.tree.decide(copy.deepcopy(choice))
         return read
 
-    def remembers_the_same_as(self, other: "_Life") -> bool:
+    def remembers_the_same_as(self, other: "_StandIn") -> bool:
         paths = numbers_in(self.tree)
         return paths == numbers_in(other.tree) and all(
             np.array_equal(follow(self.tree, path), follow(other.tree, path), equal_nan=True)
@@ -71,11 +71,11 @@ class Rehearsal:
     """The start of each phase, for one architecture in one group.
 
     Attributes:
-        build: Sets up a tree, from one subject's own values in `Variation.table`.
+        build: Sets up a tree, from one subject's own values in `ParameterTable.table`.
         choice: The first decision of the first phase.
     """
 
-    variation: Variation
+    variation: ParameterTable
     labels: Sequence[str]
     phases: Sequence[Phase]
     build: Callable[[np.ndarray], tuple[Plugin, Any]]
@@ -87,24 +87,24 @@ class Rehearsal:
         own, values = variation.table(points, subjects)
         words = keyed_words((*variation.key, "choices"), subjects, 3).tolist()
 
-        def newborn(row: int) -> _Life:
-            life = _Life(self.build(own[row])[0], Stream())
-            life.stream.a, life.stream.b, life.stream.c = words[row]
-            for plugin in walk(life.tree):
-                plugin.random, plugin.journal = life.stream, journal
-            return life
+        def fresh(row: int) -> _StandIn:
+            subject = _StandIn(self.build(own[row])[0], Stream())
+            subject.stream.a, subject.stream.b, subject.stream.c = words[row]
+            for plugin in walk(subject.tree):
+                plugin.random, plugin.journal = subject.stream, journal
+            return subject
 
         self._validate(blueprint, values[0])
-        self._first_use(newborn(0), values[0])
-        at_birth: set[KeyPath] = set()
+        self._first_use(fresh(0), values[0])
+        in_reset: set[KeyPath] = set()
         for row in range(len(subjects)):
-            life = newborn(row)
-            read = life.call(variation.starting(values[row, 0]), "reset") & variation.later
-            if row == 0 or read - at_birth:
-                self._follow(life, read, values[row], lambda row=row: newborn(row))  # type: ignore[misc]
-            at_birth |= read
-            may_differ = life.stream.counter > 1 or variation.by_subject
-            if not (may_differ and any(trees.overrides(p, "reset") for p in walk(life.tree))):
+            subject = fresh(row)
+            read = subject.call(variation.starting(values[row, 0]), "reset") & variation.later
+            if row == 0 or read - in_reset:
+                self._follow(subject, read, values[row], lambda row=row: fresh(row))  # type: ignore[misc]
+            in_reset |= read
+            may_differ = subject.stream.counter > 1 or variation.by_subject
+            if not (may_differ and any(trees.overrides(p, "reset") for p in walk(subject.tree))):
                 break
 
     def _validate(self, blueprint: Plugin, values: np.ndarray) -> None:
@@ -120,37 +120,41 @@ class Rehearsal:
                         cause = f"with the values of the phase '{label}': {error.cause}"
                         raise InputError(cause, (*path, *error.path)) from error.__cause__
 
-    def _first_use(self, life: _Life, values: np.ndarray) -> None:
+    def _first_use(self, subject: _StandIn, values: np.ndarray) -> None:
         """Refuse a parameter that `decide` reads once, and from then on takes from memory."""
         first = self.variation.starting(values[0])
-        life.call(first, "reset")
-        life.call(first, "enter_phase", self.phases[0])
-        once = life.decide(self.choice) & self.variation.later
-        once -= life.call(first, "enter_phase", self.phases[-1]) if once else once
+        subject.call(first, "reset")
+        subject.call(first, "enter_phase", self.phases[0])
+        once = subject.decide(self.choice) & self.variation.later
+        once -= subject.call(first, "enter_phase", self.phases[-1]) if once else once
         for _ in range(DECISIONS):
-            once -= life.decide(self.choice) if once else once
+            once -= subject.decide(self.choice) if once else once
         for path in sorted(once, key=str):
             raise too_late("decide", path)
 
     def _follow(
-        self, life: _Life, at_birth: set[KeyPath], values: np.ndarray, twin: Callable[[], _Life]
+        self,
+        subject: _StandIn,
+        in_reset: set[KeyPath],
+        values: np.ndarray,
+        twin: Callable[[], _StandIn],
     ) -> None:
         """Take a subject that has been reset through the phases."""
         variation = self.variation
         given = [variation.starting(own) for own in values]
         # For each parameter: the hook that last made something of it, and the value that it saw.
-        made = {path: ("reset", given[0][path]) for path in at_birth}
+        made = {path: ("reset", given[0][path]) for path in in_reset}
         for number, phase in enumerate(self.phases):
             now = given[number]
-            read = life.call(now, "enter_phase", phase) & variation.later
-            for path in sorted(read & at_birth, key=str):
+            read = subject.call(now, "enter_phase", phase) & variation.later
+            for path in sorted(read & in_reset, key=str):
                 if now[path] != given[0][path]:
                     # `enter_phase` must make anew all that `reset` made of the old value.
                     other = twin()
                     other.call({**given[0], path: now[path]}, "reset")
                     for earlier in range(number + 1):
                         other.call(given[earlier], "enter_phase", self.phases[earlier])
-                    if not life.remembers_the_same_as(other):
+                    if not subject.remembers_the_same_as(other):
                         raise too_late("reset", path)
             made |= {path: ("enter_phase", now[path]) for path in read}
             for path, (hook, seen) in made.items():

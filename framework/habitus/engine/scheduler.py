@@ -151,22 +151,22 @@ class SubjectAgent(mesa.Agent):  # type: ignore[misc]
     def phase(self) -> str:
         """The phase that it is in, or its last one."""
         labels: list[str] = self.model.population.cohort.group.labels
-        return labels[min(int(self._get("leg")), len(labels) - 1)]
+        return labels[min(int(self._get("phase")), len(labels) - 1)]
 
     @property
     def finished(self) -> bool:
         """Whether it has been through every phase."""
-        return bool(self._get("leg") == len(self.model.population.block.legs))
+        return bool(self._get("phase") == len(self.model.population.block.phases))
 
     @property
     def clock(self) -> float:
-        """The seconds that it has lived."""
+        """The simulated seconds that it has spent."""
         return float(self._get("clock"))
 
     @property
     def steps(self) -> int:
-        """The actions that it has taken in its life."""
-        return int(self._get("lived"))
+        """The actions that it has taken in all phases."""
+        return int(self._get("total_steps"))
 
     @property
     def action(self) -> str | None:

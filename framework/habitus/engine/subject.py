@@ -12,7 +12,7 @@ from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
 from habitus.contract.plugin import walk
 from habitus.contract.stream import Stream
-from habitus.engine.variants import ONE_EDITION, Editions
+from habitus.engine.variants import ONE_VARIANT, TaskVariants
 from habitus.support.errors import RunError
 
 STEPS, TRIALS, SECONDS, REWARDS = range(4)
@@ -36,7 +36,7 @@ NOT_YOKED = Yoke(np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0)))
 
 
 @dataclass(eq=False)
-class Leg(Shared):
+class PhaseTables(Shared):
     """One phase of one group, as the engine reads it.
 
     Attributes:
@@ -52,7 +52,7 @@ class Leg(Shared):
         stimulation: By edge: what is added to errors, their scale, their floor, and whether they
             keep their sign. Empty if the phase has none.
         yoke: The outcomes that come in their place.
-        editions: The task's numbers, if a sweep makes them differ between subjects.
+        variants: The task's numbers, if a sweep makes them differ between subjects.
     """
 
     phase: Phase
@@ -66,7 +66,7 @@ class Leg(Shared):
     extinction: bool
     stimulation: np.ndarray
     yoke: Yoke = NOT_YOKED
-    editions: Editions = ONE_EDITION
+    variants: TaskVariants = ONE_VARIANT
 
 
 class Subject:
@@ -99,12 +99,12 @@ class Subject:
         self.move = Move()
         self.staged = staged
         self.utilities = np.zeros(space.outcomes)
-        self.leg = 0
+        self.phase = 0
         self.entered = False
         self.is_informed = False  # of the utilities, which may be changed while it runs
         self.state = 0
         self.clock = 0.0
-        self.lived = 0
+        self.total_steps = 0
         # Within the phase:
         self.steps = 0
         self.trials = 0
@@ -116,41 +116,41 @@ class Subject:
         self.owed = self.last_owed = 0  # positions in the yoke
 
     def begin(self) -> None:
-        """Start a life."""
+        """Start the subject's run."""
         for plugin in self.plugins:
             plugin.reset()
         if self.task_plugins is not None:
             for task in self.task_plugins:
                 task.reset()
 
-    def enter(self, leg: Leg, row: int) -> None:
+    def enter(self, tables: PhaseTables, row: int) -> None:
         """Start a phase."""
         self.owed = self.last_owed = 0
-        if len(leg.yoke.first) > 0:
-            self.owed, self.last_owed = leg.yoke.first[row], leg.yoke.first[row + 1]
+        if len(tables.yoke.first) > 0:
+            self.owed, self.last_owed = tables.yoke.first[row], tables.yoke.first[row + 1]
         self.entered = True
         step = self.step
         step.added_error, step.error_scale, step.least_error = 0.0, 1.0, -math.inf
-        step.keeps_sign, step.is_plain = False, len(leg.stimulation) == 0
-        self.goal = leg.lengths[row if len(leg.lengths) > 1 else 0]
-        self.state = leg.start
+        step.keeps_sign, step.is_plain = False, len(tables.stimulation) == 0
+        self.goal = tables.lengths[row if len(tables.lengths) > 1 else 0]
+        self.state = tables.start
         self.steps = self.trials = self.rewards = self.idle = 0
         self.seconds = self.progress = 0.0
         self.is_informed = False
         if self.task_plugins is not None:
             for task in self.task_plugins:
-                task.enter_phase(leg.phase)
+                task.enter_phase(tables.phase)
 
     @rarely
-    def announce(self, leg: Leg) -> None:
+    def announce(self, tables: PhaseTables) -> None:
         """Tell the controller about the phase: at its start, and after any revaluation."""
         self.is_informed = True
         for outcome in range(len(self.utilities)):
-            self.utilities[outcome] = leg.phase.utilities[outcome]
+            self.utilities[outcome] = tables.phase.utilities[outcome]
         for plugin in self.plugins:
-            plugin.enter_phase(leg.phase)
+            plugin.enter_phase(tables.phase)
 
-    def act(self, leg: Leg, node: Row, event: Event) -> None:
+    def act(self, tables: PhaseTables, node: Row, event: Event) -> None:
         """Take one step from the present state, and describe it in `event`."""
         choice, step = self.choice, self.step
         action = self.draw_action(self.deliberate(node))
@@ -158,31 +158,31 @@ class Subject:
         if not 0 <= latency <= LARGEST:
             raise RunError("the latency must be a finite number of seconds, 0 or more")
         step.action, step.duration = action, latency + node.dwell
-        number = self.draw_edge(leg, node)
-        edge = leg.edges[number]
-        scale = 0.0 if leg.extinction else self.move.scale
+        number = self.draw_edge(tables, node)
+        edge = tables.edges[number]
+        scale = 0.0 if tables.extinction else self.move.scale
         for outcome in range(len(step.outcomes)):
             step.outcomes[outcome] = scale * edge.amounts[outcome] + 0.0  # never -0.0
         if self.owed < self.last_owed:
-            self.collect(leg.yoke)
+            self.collect(tables.yoke)
 
-        event.phase, event.step, event.trial = self.leg, self.steps, self.trials
+        event.phase, event.step, event.trial = self.phase, self.steps, self.trials
         event.time, event.latency, event.habit = (
             float(self.seconds),
             float(latency),
             float(choice.habit),
         )
         event.state, event.action, event.next_state = self.state, action, edge.target
-        self.arrive(leg, node, number)
+        self.arrive(tables, node, number)
         event.reward, event.duration = float(step.reward), float(step.duration)
         event.ends_trial = bool(step.ends_trial)
         for outcome in range(len(step.outcomes)):
             event.outcomes[outcome] = step.outcomes[outcome]
 
-    def reflect(self, leg: Leg, event: Event) -> None:
+    def reflect(self, tables: PhaseTables, event: Event) -> None:
         """Finish the step that `act` took."""
         self.controller.learn(self.step)
-        self.count(leg, event)
+        self.count(tables, event)
 
     @rarely
     def collect(self, yoke: Yoke) -> None:
@@ -227,31 +227,31 @@ class Subject:
             chosen += int((running <= point * total) & (running < total))
         return chosen
 
-    def draw_edge(self, leg: Leg, node: Row) -> int:
+    def draw_edge(self, tables: PhaseTables, node: Row) -> int:
         """Let the task answer the action in `self.step`."""
-        edges, move, action = leg.edges, self.move, self.step.action
+        edges, move, action = tables.edges, self.move, self.step.action
         move.scale, case = 1.0, 0
         if self.dynamics is not None:  # noqa: SIM102  (alone, the test is settled when compiling)
-            if leg.dynamic != STATIC:
+            if tables.dynamic != STATIC:
                 move.state, move.action, move.duration = self.state, action, self.step.duration
                 move.time, move.step = self.seconds + self.step.duration, self.steps
                 move.trial = self.trials
-                case = int(self.dynamics[leg.dynamic].condition(move))
+                case = int(self.dynamics[tables.dynamic].condition(move))
                 if not abs(move.scale) <= LARGEST:
                     raise RunError("the task's `condition` gave a `scale` that is not finite")
         point = self.chance.random() if node.is_chancy[action] else 0.0
         first, end = node.first[action], node.first[action + 1]
         case, chosen = ANY if self.dynamics is None or edges[first].case == ANY else case, first
-        for number in range(first, end - 1):  # counted, since a search would branch unforeseeably
+        for number in range(first, end - 1):  # counted, since a search's branches are mispredicted
             edge = edges[number]
             chosen += int(((edge.case == case) & (edge.threshold <= point)) | (edge.case < case))
         if self.dynamics is not None and edges[chosen].case != case:
             raise RunError("the task's `condition` gave a case that this action has no edge for")
         return int(chosen)
 
-    def arrive(self, leg: Leg, node: Row, number: int) -> None:
+    def arrive(self, tables: PhaseTables, node: Row, number: int) -> None:
         """Follow an edge. `self.step` has its action, duration and outcomes; fill in the rest."""
-        step, edge = self.step, leg.edges[number]
+        step, edge = self.step, tables.edges[number]
         self.state, step.state, step.next_state = edge.target, node.seen, edge.seen
         for action in range(step.actions):
             step.next_available[action] = edge.available[action]
@@ -264,24 +264,24 @@ class Subject:
             total += amount
             reward += amount * self.utilities[outcome]
         step.outcome, step.amount, step.reward = first, total, reward
-        step.ends_trial, step.terminal = edge.ends_trial, edge.ends_trial & leg.episodic
-        step.learning = leg.phase.learning & edge.learning
+        step.ends_trial, step.terminal = edge.ends_trial, edge.ends_trial & tables.episodic
+        step.learning = tables.phase.learning & edge.learning
         if not step.is_plain:
-            given = leg.stimulation
+            given = tables.stimulation
             step.added_error, step.error_scale = given[number, 0], given[number, 1]
             step.least_error, step.keeps_sign = given[number, 2], given[number, 3] > 0
 
-    def count(self, leg: Leg, event: Event) -> None:
+    def count(self, tables: PhaseTables, event: Event) -> None:
         """Count a step toward the end of the phase."""
         self.steps += 1
         self.trials += int(event.ends_trial)
         self.clock += event.duration
         self.seconds += event.duration
-        if leg.unit == STEPS:
+        if tables.unit == STEPS:
             progress = float(self.steps)
-        elif leg.unit == TRIALS:
+        elif tables.unit == TRIALS:
             progress = float(self.trials)
-        elif leg.unit == SECONDS:
+        elif tables.unit == SECONDS:
             progress = self.seconds * SLACK
         else:
             self.rewards += int(self.step.outcome >= 0)
@@ -290,7 +290,7 @@ class Subject:
         self.progress = progress
         if self.idle >= PATIENCE:
             raise RunError(STUCK)
-        self.lived += 1
+        self.total_steps += 1
         if progress >= self.goal:
-            self.leg += 1
+            self.phase += 1
             self.entered = False

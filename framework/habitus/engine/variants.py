@@ -8,15 +8,15 @@ from habitus.compiling import Shared, Table, rarely
 
 
 @dataclass(eq=False)
-class Editions(Shared):
+class TaskVariants(Shared):
     """The numbers of several tasks of one shape. A block's own tables hold one at a time.
 
     Attributes:
-        of_row: Each subject's edition. Empty if there is only one.
-        dwell: By edition and state.
-        threshold: By edition and edge.
-        amounts: By edition, edge and outcome.
-        told: By edition, the numbers of the `Transitions`, a row for each kind.
+        of_row: Each subject's variant. Empty if there is only one.
+        dwell: By variant and state.
+        threshold: By variant and edge.
+        amounts: By variant, edge and outcome.
+        told: By variant, the numbers of the `Transitions`, a row for each kind.
         telling: The memory that holds those for plugins to read.
     """
 
@@ -34,19 +34,19 @@ class Editions(Shared):
             self.load(self.of_row[row], nodes, edges)
 
     @rarely
-    def load(self, edition: int, nodes: Table, edges: Table) -> None:
-        """Copy an edition's numbers."""
-        self.loaded[0] = edition
+    def load(self, variant: int, nodes: Table, edges: Table) -> None:
+        """Copy a variant's numbers."""
+        self.loaded[0] = variant
         for state in range(len(nodes)):
-            nodes[state].dwell = self.dwell[edition, state]
+            nodes[state].dwell = self.dwell[variant, state]
         for number in range(len(edges)):
             edge = edges[number]
-            edge.threshold = self.threshold[edition, number]
+            edge.threshold = self.threshold[variant, number]
             for outcome in range(len(edge.amounts)):
-                edge.amounts[outcome] = self.amounts[edition, number, outcome]
+                edge.amounts[outcome] = self.amounts[variant, number, outcome]
         for column in range(self.telling.shape[0]):
             for position in range(self.telling.shape[1]):
-                self.telling[column, position] = self.told[edition, column, position]
+                self.telling[column, position] = self.told[variant, column, position]
 
 
-ONE_EDITION = Editions()
+ONE_VARIANT = TaskVariants()

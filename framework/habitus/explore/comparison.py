@@ -1,4 +1,4 @@
-"""Architectures that live through one group's phases together, and pictures of how they stand."""
+"""Architectures that go through one group's phases together, and pictures of how they stand."""
 
 import math
 import threading
@@ -13,17 +13,17 @@ from habitus.explore.setup import Setup
 from habitus.figures import curves, style
 from habitus.figures.state_graph import Overlay, StateGraph
 from habitus.measuring.logs import Log, Vocabulary
-from habitus.measuring.tally import Plan, Tally
+from habitus.measuring.tally import Stretches, Tally
 from habitus.results.overlays import macros_at
 
 
-class Side:
+class Panel:
     """One architecture's subjects, with their measures and macros so far."""
 
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, population = experiment, experiment.population
         self.cohort = population.cohort
-        self._tally = Tally(Plan(self.cohort), None)
+        self._tally = Tally(Stretches(self.cohort), None)
         self._log = Log(Vocabulary(self.cohort.scenario), first=0)
         population.listeners = [*population.listeners, self._tally, self._log]
         for listener in population.listeners:
@@ -65,18 +65,18 @@ class Side:
 
 
 class Comparison:
-    """Steps its sides by the same simulated time. A reset makes a new one.
+    """Steps its panels by the same simulated time. A reset makes a new one.
 
     Attributes:
         revalued: When each change of utility was made, the outcome, and its new utility.
-        lock: Hold it to look at the sides while another thread may be stepping them.
+        lock: Hold it to look at the panels while another thread may be stepping them.
     """
 
     def __init__(self, setup: Setup, group: str | None = None) -> None:
         self.setup, self.values = setup, dict(setup.values)
         self.group, scenario = group or setup.group, setup.changed()
-        self.sides = {
-            name: Side(
+        self.panels = {
+            name: Panel(
                 Experiment(scenario, group=self.group, architecture=name, engine=setup.engine)
             )
             for name in scenario.architectures
@@ -89,18 +89,18 @@ class Comparison:
         """Advance every subject by the setup's tick."""
         with self.lock:
             tick = self.setup.tick
-            for side in self.sides.values():
-                side.experiment.tick = tick
-                side.experiment.step()
+            for panel in self.panels.values():
+                panel.experiment.tick = tick
+                panel.experiment.step()
             self.steps, self.time = self.steps + 1, self.time + tick
-            self.running = any(side.experiment.running for side in self.sides.values())
+            self.running = any(panel.experiment.running for panel in self.panels.values())
 
     def devalue(self, outcome: str) -> None:
         """Make an outcome as bad as it was good at the start, or worth -1 if it was worth 0."""
         utility = -abs(self.setup.scenario.outcomes[outcome]) or -1.0
         with self.lock:
-            for side in self.sides.values():
-                side.experiment.revalue(outcome, utility)
+            for panel in self.panels.values():
+                panel.experiment.revalue(outcome, utility)
             self.revalued.append((self.time, outcome, utility))
 
     def curves(self) -> dict[str, Figure]:
@@ -108,7 +108,7 @@ class Comparison:
         measures, figures = self.setup.scenario.measures, {}
         if not measures:
             return {}
-        table = pd.concat([side.measures() for side in self.sides.values()], ignore_index=True)
+        table = pd.concat([panel.measures() for panel in self.panels.values()], ignore_index=True)
         for name, measure in measures.items():
             rows = table[table["measure"] == name]
             if rows.empty:

@@ -10,7 +10,7 @@ from mesa.visualization import SolaraViz
 from mesa.visualization.utils import force_update, update_counter
 
 from habitus.explore import server
-from habitus.explore.comparison import Comparison, Side
+from habitus.explore.comparison import Comparison, Panel
 from habitus.explore.setup import Setup, Slider, round_numbers, sliders
 from habitus.figures import style
 from habitus.figures.state_graph import macro_name
@@ -60,17 +60,17 @@ def _slider(label: str, stops: list[float], value: float, on_value: Any) -> None
         )
 
 
-def _side(name: str, side: Side) -> None:
-    subject = side.subject
+def _panel(name: str, panel: Panel) -> None:
+    subject = panel.subject
     with solara.Column(gap="2px", classes=["side"]):
         solara.Text(name, classes=["heading"])
         verb = "finished" if subject.finished else "is"
         solara.Text(f"Subject 0 {verb} in {subject.state} after {subject.steps:,} actions.")
         solara.Text(f"Phase: {subject.phase}")
-        macros = [macro_name(macro) for macro in side.macros()]
+        macros = [macro_name(macro) for macro in panel.macros()]
         more = f"; and {len(macros) - 3} more" if len(macros) > 3 else ""
         solara.Text(f"Macros: {'; '.join(macros[:3]) or 'none'}{more}")
-        _picture(side.graph(), f"The state graph of {name}")
+        _picture(panel.graph(), f"The state graph of {name}")
 
 
 @solara.component
@@ -83,8 +83,8 @@ def Pictures(model: Comparison) -> None:  # noqa: N802
         for time, outcome, utility in model.revalued:
             solara.Text(f"{outcome} has been worth {utility:g} since {time:,.0f} s.")
         with solara.Row(gap="24px"):
-            for name, side in model.sides.items():
-                _side(name, side)
+            for name, panel in model.panels.items():
+                _panel(name, panel)
         subjects = model.setup.scenario.subjects
         for name, figure in model.curves().items():
             solara.Text(f"{name} (mean and standard error, n = {subjects})", classes=["heading"])

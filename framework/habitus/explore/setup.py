@@ -88,7 +88,7 @@ def _pair(scenario: Scenario) -> Scenario:
 
 
 def _seconds(scenario: Scenario, group: str) -> float:
-    """Guess how long a group's life is."""
+    """Guess how long a group's phases take."""
     stops = (phase.stop for phase in scenario.groups[group].values())
     return sum(_GUESSED_SECONDS.get(unit, 3.0) * length for unit, length in stops)
 

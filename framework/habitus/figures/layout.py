@@ -27,7 +27,7 @@ def text_size(text: str, font: float) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Layout:
+class Placement:
     """Where everything goes: the nodes' centres and sizes, the arrows, and the outer corners."""
 
     centres: np.ndarray
@@ -77,7 +77,7 @@ def lay_out(
     edges: Sequence[tuple[int, int, str]],
     direction: str = "LR",
     positions: np.ndarray | None = None,
-) -> Layout:
+) -> Placement:
     """Lay out nodes with these texts, and edges between them by position, with these labels."""
     sizes, ends = np.array([_node_size(text) for text in nodes]), [edge[:2] for edge in edges]
     boxes = np.array([text_size(text, EDGE_FONT) for *_, text in edges]).reshape(-1, 2)
@@ -103,4 +103,4 @@ def lay_out(
         [taken[:, 0] - taken[:, 1] / 2, taken[:, 0] + taken[:, 1] / 2, *router.lines[1:]]
     )
     corners = np.array([points.min(axis=0) - 10, points.max(axis=0) + 10])
-    return Layout(centres, sizes, [routes[number] for number in range(len(ends))], corners)
+    return Placement(centres, sizes, [routes[number] for number in range(len(ends))], corners)

@@ -9,7 +9,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 
 from habitus.figures import style
-from habitus.figures.layout import EDGE_FONT, NODE_FONT, SPACING, Layout
+from habitus.figures.layout import EDGE_FONT, NODE_FONT, SPACING, Placement
 from habitus.figures.routing import Route
 
 
@@ -46,7 +46,7 @@ class Canvas:
     """
 
     def __init__(
-        self, layout: Layout, ax: Axes | None, shown: bool, margin: tuple[float, float] = (0, 0)
+        self, layout: Placement, ax: Axes | None, shown: bool, margin: tuple[float, float] = (0, 0)
     ) -> None:
         low, high = layout.corners
         if ax is None:

@@ -108,7 +108,7 @@ def courses(rows: pd.DataFrame, label: str, bins: Mapping[str, float] | None) ->
     return _finish(ax, handles, series, label)
 
 
-def climbs(rows: pd.DataFrame, cells: pd.DataFrame) -> Figure:
+def by_rung(rows: pd.DataFrame, cells: pd.DataFrame) -> Figure:
     """Draw each claim's difference against the length of training."""
     claims = list(rows["claim"].unique())
     judged = dict(zip(cells["architecture"], cells["training"], strict=True))

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from habitus.figures import overview, style
-from habitus.figures.layout import Layout, lay_out
+from habitus.figures.layout import Placement, lay_out
 from habitus.figures.paint import Canvas
 from habitus.support.errors import InputError, unknown
 from habitus.tasks.graph import TaskGraph, build_task
@@ -88,12 +88,15 @@ def _arrows(edges: list[TransitionSpec], may_fan: bool) -> list[Arrow]:
             if fans
             else None
         )
-        legs: list[tuple[str | int, str | int, str]] = [
+        phases: list[tuple[str | int, str | int, str]] = [
             (edge.source, edge.to, _details(edge, True))
         ]
         if fan is not None:
-            legs = [(edge.source, fan, _details(edge, False)), (fan, edge.to, f"p = {edge.p:.3g}")]
-        for leg in legs:
+            phases = [
+                (edge.source, fan, _details(edge, False)),
+                (fan, edge.to, f"p = {edge.p:.3g}"),
+            ]
+        for leg in phases:
             arrows.setdefault((*leg, edge.ends_trial), Arrow(*leg)).edges.append(edge)
     return list(arrows.values())
 
@@ -201,7 +204,7 @@ class StateGraph:
         return places
 
     @cached_property
-    def layout(self) -> Layout:
+    def layout(self) -> Placement:
         """Where everything goes."""
         nodes: list[str | int] = [*self.states, *self.fans]
         texts = [*map(self.state_text, self.states), *[""] * len(self.fans)]

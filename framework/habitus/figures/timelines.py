@@ -1,4 +1,4 @@
-"""Lives along a time axis: when macros stood, and which action was taken at each step."""
+"""Runs along a time axis: when macros stood, and which action was taken at each step."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ def _frame(
 ) -> Figure:
     style.mark_phases(ax, list(starts.items()), first, last)
     ax.set_yticks(range(len(names)), names, **AS_TYPED)
-    ax.set(xlim=(first, last), ylim=(max(len(names), 1) - 0.4, -0.6), xlabel="Step of life")
+    ax.set(xlim=(first, last), ylim=(max(len(names), 1) - 0.4, -0.6), xlabel="Step of the run")
     style.tidy(ax)
     return style.figure_of(ax)
 
@@ -37,7 +37,7 @@ def macros(
     ax: Axes | None,
     shown: bool,
 ) -> Figure:
-    """Draw a bar for each stretch of life in which a macro stood."""
+    """Draw a bar for each stretch of the run in which a macro stood."""
     names = list(spans)[:MOST_ROWS]
     ax = ax or style.new_figure(8, 1.3 + 0.32 * max(len(names), 1), shown).subplots()
     for row, name in enumerate(names):

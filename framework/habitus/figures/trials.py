@@ -17,7 +17,7 @@ LONGEST = 200  # steps of a trial
 
 
 def by_trial(events: pd.DataFrame, signal: str, marks: "pd.Series[bool] | None") -> pd.DataFrame:
-    """Number each step by its trial of life, and by its distance from the trial's first mark.
+    """Number each step by its trial in the run, and by its distance from the trial's first mark.
 
     Without marks, that is from the trial's start. A trial with no mark is left out.
     """

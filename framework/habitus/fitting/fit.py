@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from habitus.batch.pool import Crew
+from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
 from habitus.fitting import data as checking
 from habitus.fitting.agreement import check_chances
@@ -95,9 +95,9 @@ def fit(
     sessions = checking.sessions(steps, sheet, design)
     check_chances(sessions, design, str(sheet.path))
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
-    choices, crew = Choices(fix or {}, ranges, tie, priors or {}), Crew(workers, cluster)
-    with crew.gathered() as crew:
-        outcome = Fitting(design, sessions, choices, engine, starts).run(crew, method, held_out)
+    choices, pool = Choices(fix or {}, ranges, tie, priors or {}), WorkerPool(workers, cluster)
+    with pool.gathered() as pool:
+        outcome = Fitting(design, sessions, choices, engine, starts).run(pool, method, held_out)
     if out is not None:
         outcome.write(Path(out), report)
     return outcome

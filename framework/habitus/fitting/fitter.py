@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from habitus.batch.pool import Crew, Shop
+from habitus.batch.pool import Shop, WorkerPool
 from habitus.engine.loops import Engine, Mode
 from habitus.fitting import search
 from habitus.fitting.data import Session
@@ -86,11 +86,11 @@ class Fitter(Shop[Order, Estimate]):
         return Estimate(search.best_of(goal, free, self.starts, generator))
 
     def estimate(
-        self, crew: Crew, orders: list[Order], method: str, advance: Any
+        self, pool: WorkerPool, orders: list[Order], method: str, advance: Any
     ) -> tuple[list[Estimate], Any]:
         """Fit one architecture. A hierarchical fit also gives its logits' mean and variance."""
         found = []
-        for _, estimate in crew.in_order(
+        for _, estimate in pool.in_order(
             self, (o._replace(has_priors=method == "map") for o in orders)
         ):
             found.append(estimate)
@@ -110,7 +110,7 @@ class Fitter(Shop[Order, Estimate]):
             again = (
                 o._replace(belief=(z, mean, variance)) for o, z in zip(orders, logits, strict=True)
             )
-            found = [estimate for _, estimate in crew.in_order(self, again)]
+            found = [estimate for _, estimate in pool.in_order(self, again)]
             total = sum(each.log_evidence or 0.0 for each in found)
             if abs(total - before) < SETTLED * len(found) / 10:
                 break

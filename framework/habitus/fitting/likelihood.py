@@ -62,7 +62,7 @@ class Likelihood:
         self._trial_steps = min(len(sessions[0].steps), TRIAL_STEPS[-1])
 
     def _build(self, count: int, in_python: bool = False) -> Scorer:
-        """Make subjects with the present values, at the start of their lives."""
+        """Build subjects with the current parameter values."""
         block = self.cohort.block(np.arange(count), 1, {})
         traces = np.zeros((len(self._steps), 1 + len(self.signals)))
         scorer = Scorer(block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces)
@@ -84,7 +84,7 @@ class Likelihood:
         return "" if np.isclose(totals[0], totals[1], rtol=1e-7) else "the likelihood"
 
     def _ready(self, values: np.ndarray) -> Scorer:
-        """Return a scorer whose first subjects are newborn, with these values."""
+        """Return a scorer whose first subjects have taken no step, with these values."""
         count, cohort = len(values), self.cohort
         if not self._loop.is_compiled or cohort.read_in_setup & cohort.variation.by_subject:
             self._values[:count] = values
@@ -94,7 +94,7 @@ class Likelihood:
             records = self._scorer.block.subjects.records
             assert records is not None
             self._bytes = records.view(np.uint8).reshape(BATCH, -1)
-            self._newborn = self._bytes[0].copy()
+            self._initial = self._bytes[0].copy()
             self._values[:] = marks = _MARK * np.arange(1, values.shape[1] + 1)
             table = cohort.variation.settings(
                 cohort.variation.table(*np.zeros((2, 1), int))[1], {}
@@ -102,7 +102,7 @@ class Likelihood:
             self._places, self._columns = np.nonzero(table.reshape(-1, 1) == marks)
             self._table = self._scorer.block.settings.values.reshape(BATCH, -1)
             self._values[:count] = values
-        self._bytes[:count] = self._newborn
+        self._bytes[:count] = self._initial
         self._table[:count, self._places] = values[:, self._columns]
         return self._scorer
 

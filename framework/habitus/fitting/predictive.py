@@ -11,7 +11,7 @@ from habitus.engine.loops import Mode
 from habitus.fitting.data import Session
 from habitus.fitting.model import Free
 from habitus.measuring.counter import Observer
-from habitus.measuring.tally import Plan
+from habitus.measuring.tally import Stretches
 from habitus.planning.group import Group
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import notes
@@ -19,7 +19,7 @@ from habitus.support.errors import notes
 OBSERVED = "observed"
 
 
-def _observe(plan: Plan, session: Session) -> np.ndarray:
+def _observe(plan: Stretches, session: Session) -> np.ndarray:
     """Return the sums of values and weights by phase and measure. A gap starts the steps anew."""
     group, observer = plan.cohort.group, Observer(plan.measures())
     event = Event(group.true.outcomes, len(plan.cohort.signals))
@@ -49,7 +49,7 @@ def observed(scenario: Scenario, sessions: Sequence[Session]) -> pd.DataFrame:
     """Return each subject's own value of each measure, by phase."""
     architecture, mode = next(iter(scenario.architectures)), Mode("python")
     plans = {
-        name: Plan(Cohort(scenario, architecture, Group(scenario, name), mode))
+        name: Stretches(Cohort(scenario, architecture, Group(scenario, name), mode))
         for name in scenario.groups
     }
     rows = []

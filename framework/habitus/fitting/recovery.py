@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from habitus.batch.pool import Crew
+from habitus.batch.pool import WorkerPool
 from habitus.contract import trees
 from habitus.contract.kinds import Controller
 from habitus.contract.values import ByStage, Distribution
@@ -20,7 +20,7 @@ from habitus.fitting.formats import Events, read_data
 from habitus.fitting.model import Choices, Free, arrange
 from habitus.fitting.outcome import Recovery
 from habitus.fitting.study import Fitting
-from habitus.running.run import Job
+from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.support.errors import InputError, at_least
 from habitus.support.limits import check_memory
@@ -50,7 +50,7 @@ def _draw(tree: Controller, each: Free, normals: np.ndarray, spread: float) -> n
 
 
 def _simulate(
-    scenario: Scenario, name: str, choices: Choices, spread: float, crew: Crew, engine: Engine
+    scenario: Scenario, name: str, choices: Choices, spread: float, pool: WorkerPool, engine: Engine
 ) -> tuple[list[data.Session], list[Free], dict[str, np.ndarray]]:
     """Return subjects' sessions, the parameters that were varied, and their values by group."""
     tree, free = arrange(scenario.architectures[name], choices)
@@ -71,7 +71,7 @@ def _simulate(
             sweep={},
         )
         design = predictive.at_values(base, name, free, drawn, 1 if free else scenario.subjects)
-        logged = Job(design, crew, "all", engine, is_part=True).in_memory().events
+        logged = Run(design, pool, "all", engine, is_part=True).in_memory().events
         events.append(logged[logged["group"] == group])
     table = pd.concat(events, ignore_index=True).drop(columns=["point", "latency"], errors="ignore")
     layout = Events(list(scenario.outcomes))
@@ -135,11 +135,11 @@ def recover(
     choices, confusion, parameters, fits = Choices(fix or {}, {}, (), {}), [], [], []
     choices.check(design.architectures)
     check_memory(10_000 * design.subjects, f"{design.subjects:,} subjects")
-    with Crew(workers, cluster).gathered() as crew:
+    with WorkerPool(workers, cluster).gathered() as pool:
         for name in design.architectures:
-            sessions, free, values = _simulate(design, name, choices, spread, crew, engine)
+            sessions, free, values = _simulate(design, name, choices, spread, pool, engine)
             fitted = Fitting(design, sessions, choices, engine, starts).run(
-                crew, method, simulate=False
+                pool, method, simulate=False
             )
             fits.append(fitted.fits.assign(simulated=name))
             table = fitted.comparison.rename(columns={"architecture": "fitted"})

@@ -37,18 +37,18 @@ class Scorer(Shared):
             self.totals[row], block.cursor[ROW] = 0.0, row
             while position < self.span[1]:
                 block.enter(subject, row)
-                subject.announce(block.legs[subject.leg])
+                subject.announce(block.phases[subject.phase])
                 position = self.follow(subject, row, position)
-                subject.leg += 1
+                subject.phase += 1
         return 0
 
     def follow(self, subject: Subject, row: int, start: int) -> int:
         """Add the steps of the present phase to a subject's total, and return where they end."""
         block, step, choice, product = self.block, subject.step, subject.choice, 1.0
-        leg, position, end = block.legs[subject.leg], start, self.span[1]
-        while position < end and self.steps[position].phase == subject.leg:
+        tables, position, end = block.phases[subject.phase], start, self.span[1]
+        while position < end and self.steps[position].phase == subject.phase:
             recorded = self.steps[position]
-            node, action = leg.nodes[recorded.state], recorded.action
+            node, action = tables.nodes[recorded.state], recorded.action
             block.settings.on_step(subject, node.stage)
             weights = subject.deliberate(node)
             chance = choice.weight[action] / weights
@@ -61,7 +61,7 @@ class Scorer(Shared):
             step.action, step.duration = action, latency + node.dwell
             for outcome in range(len(step.outcomes)):
                 step.outcomes[outcome] = recorded.amounts[outcome]
-            subject.arrive(leg, node, recorded.edge)
+            subject.arrive(tables, node, recorded.edge)
             subject.controller.learn(step)
             block.journal.written[0] = 0
             if row == 0:

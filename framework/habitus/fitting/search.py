@@ -20,10 +20,10 @@ def values_at(free: Sequence[Free], positions: np.ndarray) -> np.ndarray:
     return np.asarray(np.minimum(low + positions * (high - low), high))
 
 
-def climb(
+def optimise(
     score: Score, start: np.ndarray, low: float = 0.0, high: float = 1.0
 ) -> tuple[np.ndarray, float]:
-    """Climb from one start. A point and its neighbours along every axis are scored in one batch."""
+    """Optimise from one starting point. Each point and its neighbours are scored in one batch."""
     axes = np.vstack([np.zeros(len(start)), np.eye(len(start))])
 
     def loss(point: np.ndarray, scale: float) -> tuple[float, np.ndarray]:
@@ -53,7 +53,7 @@ def best_of(
         return np.zeros(0)
     usual = np.array([(each.start - each.low) / (each.high - each.low) for each in free])
     points = [usual, *generator.random((starts - 1, len(free)))]
-    return max((climb(score, point) for point in points), key=lambda found: found[1])[0]
+    return max((optimise(score, point) for point in points), key=lambda found: found[1])[0]
 
 
 def with_priors(score: Score, free: Sequence[Free]) -> Score:
@@ -77,7 +77,8 @@ def laplace(
         return np.asarray(score(special.expit(logits)) + prior)
 
     tries = (
-        climb(joint, each.clip(-FARTHEST, FARTHEST), -FARTHEST, FARTHEST) for each in (start, mean)
+        optimise(joint, each.clip(-FARTHEST, FARTHEST), -FARTHEST, FARTHEST)
+        for each in (start, mean)
     )
     (mode, height), size, step = max(tries, key=lambda found: found[1]), len(start), 1e-3
     shifts = step * np.eye(size)

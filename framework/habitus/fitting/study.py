@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from habitus.batch.pool import Crew
+from habitus.batch.pool import WorkerPool
 from habitus.contract.kinds import Controller
 from habitus.engine.assembly import usual_signals
 from habitus.engine.cohort import Cohort
@@ -19,7 +19,7 @@ from habitus.fitting.model import Choices, arrange
 from habitus.fitting.outcome import Fit
 from habitus.fitting.scorer import FLOOR
 from habitus.planning.group import Group
-from habitus.running.run import Job
+from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, notes
 from habitus.support.progress import progress_bar
@@ -77,7 +77,9 @@ class Fitting:
             notes.info(f"In '{name}', these change no choice, so they are not fitted: {names}")
             free[:] = [each for each in free if each not in idle]
 
-    def run(self, crew: Crew, method: str, held_out: float = 0.0, simulate: bool = True) -> Fit:
+    def run(
+        self, pool: WorkerPool, method: str, held_out: float = 0.0, simulate: bool = True
+    ) -> Fit:
         """Fit every architecture to every session."""
         rows, traces, populations, checks = [], [], [], []
         if method == "hierarchical" and len(self.sessions) < 2:
@@ -87,7 +89,7 @@ class Fitting:
         ) as advance:
             for name, free in self.free.items():
                 orders = [Order(name, i, len(s.steps)) for i, s in enumerate(self.sessions)]
-                found, belief = self.fitter.estimate(crew, orders, method, advance)
+                found, belief = self.fitter.estimate(pool, orders, method, advance)
                 values = np.array([search.values_at(free, each.position) for each in found])
                 own = [
                     self._row(name, *each)
@@ -97,7 +99,7 @@ class Fitting:
                     orders = [
                         o._replace(steps=max(1, round(o.steps * (1 - held_out)))) for o in orders
                     ]
-                    early = self.fitter.estimate(crew, orders, method, advance)[0]
+                    early = self.fitter.estimate(pool, orders, method, advance)[0]
                     for (row, _), order, session, each in zip(
                         own, orders, self.sessions, early, strict=True
                     ):
@@ -118,7 +120,7 @@ class Fitting:
                         )
                     )
                 if simulate and self.scenario.measures:
-                    checks.append(self._simulated(crew, name, values))
+                    checks.append(self._simulated(pool, name, values))
         fits = pd.DataFrame(rows)
         extras = [name for name in ("log_evidence", "held_out", "on_bound") if name in fits]
         fits = fits[[*fits.columns.drop(extras), *extras]]
@@ -183,11 +185,11 @@ class Fitting:
             columns | dict(zip(["probability", *likelihood.signals], trace.T, strict=True))
         )
 
-    def _simulated(self, crew: Crew, name: str, values: np.ndarray) -> pd.DataFrame:
-        """Return each fitted subject's measures, as means over its simulated lives."""
-        lives = SIMULATED if self.engine == "compiled" else 2
-        sweep = predictive.at_values(self.scenario, name, self.free[name], values, lives)
-        table = Job(sweep, crew, 0, self.engine, is_part=True).in_memory().subjects
+    def _simulated(self, pool: WorkerPool, name: str, values: np.ndarray) -> pd.DataFrame:
+        """Return each fitted subject's measures, as means over its simulations."""
+        repeats = SIMULATED if self.engine == "compiled" else 2
+        sweep = predictive.at_values(self.scenario, name, self.free[name], values, repeats)
+        table = Run(sweep, pool, 0, self.engine, is_part=True).in_memory().subjects
         if "point" in table:
             table = table[
                 table["group"] == np.array([s.group for s in self.sessions])[table["point"]]

@@ -1,4 +1,4 @@
-"""Decide which stretches of a life to measure, and keep a block's totals for them."""
+"""Decide which stretches of a subject's run to measure, and keep a block's totals for them."""
 
 import math
 from dataclasses import dataclass, replace
@@ -39,7 +39,7 @@ class Stretch:
         return cls(side.measure or "", side.phase or "", *side.window)
 
 
-class Plan:
+class Stretches:
     """The stretches that one cohort is measured over: whole phases, bins and claims' windows."""
 
     def __init__(self, cohort: Cohort) -> None:
@@ -96,7 +96,7 @@ class Lengths:
     def start(self, population: Population) -> None:
         """Forget everything."""
         self.events = population.block.events
-        self.found = np.zeros((len(population.subjects), len(population.block.legs), len(UNITS)))
+        self.found = np.zeros((len(population.subjects), len(population.block.phases), len(UNITS)))
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Note how far each phase has got."""
@@ -112,7 +112,7 @@ class Lengths:
 class Tally:
     """Listens to one block, and keeps each subject's totals for each stretch."""
 
-    def __init__(self, plan: Plan, lengths: np.ndarray | None) -> None:
+    def __init__(self, plan: Stretches, lengths: np.ndarray | None) -> None:
         self.plan, self.lengths = plan, lengths
 
     def start(self, population: Population) -> None:
@@ -133,7 +133,7 @@ class Tally:
         bounds = np.tile([float(stretch.start), stretch.end], (size, 1))
         phase = self.plan.cohort.group.labels.index(stretch.phase)
         if length is not None:
-            bounds += self.population.block.legs.make(phase).lengths[:, None] * (bounds < 0)
+            bounds += self.population.block.phases.make(phase).lengths[:, None] * (bounds < 0)
         elif self.lengths is not None:
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
         totals = np.zeros((size, self.plan.bins(stretch), 2))
@@ -142,8 +142,8 @@ class Tally:
     def _counter_of(
         self, events: Pool[Event], observers: Pool[Observer], sums: list[Sums]
     ) -> Counter:
-        legs = self.population.block.legs
-        phases = Pool(lambda number: legs.make(number).phase, len(legs), alike=False)
+        tables = self.population.block.phases
+        phases = Pool(lambda number: tables.make(number).phase, len(tables), alike=False)
         totals = Pool(sums.__getitem__, len(sums), alike=False)
         return Counter(events, phases, observers, totals, self.plan.first)
 

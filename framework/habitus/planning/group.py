@@ -9,8 +9,8 @@ from habitus.compiling import Table
 from habitus.contract.messages import Phase, Transitions
 from habitus.contract.plugin import walk
 from habitus.contract.trees import overrides
-from habitus.engine.subject import STATIC, Leg
-from habitus.engine.variants import Editions
+from habitus.engine.subject import STATIC, PhaseTables
+from habitus.engine.variants import TaskVariants
 from habitus.scenario.scenario import Scenario
 from habitus.scenario.schema import STOPS, PhaseSpec
 from habitus.support.limits import check_memory
@@ -51,7 +51,7 @@ class Group:
         for phase in self.phases:
             utilities |= phase.revalue
             self.utilities.append(list(utilities.values()))
-        self.transitions, self._editions = cache(self._transitions), cache(self._lowered)
+        self.transitions, self._variants = cache(self._transitions), cache(self._lowered)
 
     def swept_parameters(self, task: TaskGraph) -> dict[str, np.ndarray]:
         """Return each point's value of those parameters of a task's plugin that are swept."""
@@ -63,7 +63,7 @@ class Group:
         return tables.transitions(tables.told(tables.p))
 
     def _lowered(self, task: TaskGraph, is_told: bool) -> tuple[Lowered, np.ndarray]:
-        """Return each edition of a swept task, and what subjects are told of it."""
+        """Return each variant of a swept task, and what subjects are told of it."""
         tables = self.tables[task]
         lowered = tables.lower(self.swept[task].numbers)
         return lowered, tables.told(lowered.p) if is_told else np.zeros((len(lowered.p), 0, 0))
@@ -85,12 +85,12 @@ class Group:
             )
         return table
 
-    def leg(self, number: int, is_told: bool, points: np.ndarray) -> Leg:
+    def leg(self, number: int, is_told: bool, points: np.ndarray) -> PhaseTables:
         """Return a phase for a block, whose subjects are at these points and may know the task."""
         phase, task = self.phases[number], self.tasks[number]
         tables, (unit, length) = self.tables[task], phase.stop
         known = self.transitions(task) if is_told else NO_TRANSITIONS
-        leg = Leg(
+        leg = PhaseTables(
             phase=Phase(number, frozen(self.utilities[number]), phase.learning, known),
             nodes=tables.nodes,
             edges=tables.edges,
@@ -103,9 +103,9 @@ class Group:
             stimulation=self._stimulation(phase, task),
         )
         if task in self.swept and len(self.swept[task].numbers.p) > 1:
-            lowered, told = self._editions(task, is_told)
+            lowered, told = self._variants(task, is_told)
             telling = told[0].copy()
-            leg.editions = Editions(
+            leg.variants = TaskVariants(
                 of_row=self.swept[task].graph[points],
                 dwell=lowered.dwell,
                 threshold=lowered.threshold,

@@ -1,4 +1,4 @@
-"""Work out the value of each parameter that differs by subject, phase or stage."""
+"""Batch out the value of each parameter that differs by subject, phase or stage."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -20,7 +20,7 @@ def _stages(target: trees.Target) -> slice:
     return slice(None) if target.stage is None else slice(target.stage, target.stage + 1)
 
 
-class Variation:
+class ParameterTable:
     """The varying parameters of one architecture in one group.
 
     Attributes:

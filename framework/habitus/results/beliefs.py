@@ -8,7 +8,7 @@ import numpy as np
 from habitus.contract.kinds import Searcher, Valuer
 from habitus.contract.messages import Space
 from habitus.contract.plugin import by_path
-from habitus.engine.subject import Leg, Subject
+from habitus.engine.subject import PhaseTables, Subject
 from habitus.figures.trees import Branch
 from habitus.support.errors import InputError
 
@@ -16,7 +16,7 @@ MOST_BRANCHES = 60
 MacroNames = Mapping[tuple[str, str], Sequence[str]]
 
 
-def state_values(subject: Subject, leg: Leg, states: Mapping[str, int]) -> dict[str, float]:
+def state_values(subject: Subject, leg: PhaseTables, states: Mapping[str, int]) -> dict[str, float]:
     """Return the best value in each state: of the controller's `values`, or its first valuer's."""
     controller, choice, found = subject.controller, subject.choice, {}
     valuer = next((p for _, p in by_path(controller) if isinstance(p, Valuer)), None)

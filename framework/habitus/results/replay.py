@@ -1,4 +1,4 @@
-"""One subject's life, lived again exactly."""
+"""One subject, simulated again exactly."""
 
 import math
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import pandas as pd
 from habitus.engine.cohort import Cohort
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
-from habitus.engine.subject import Leg, Subject
+from habitus.engine.subject import PhaseTables, Subject
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.planning.group import Group
 from habitus.results import overlays
@@ -21,11 +21,11 @@ from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError
 
 
-class Life:
+class Replay:
     """Any subject of a run, whether or not its steps were logged.
 
     Attributes:
-        events: Its steps, as rows of the events table. The index counts steps since birth.
+        events: Its steps, as rows of the events table. The index counts steps over all phases.
         macros: Its rows of the macros table.
     """
 
@@ -52,7 +52,7 @@ class Life:
         return macro_frame(self._log.macros())
 
     def matches(self, logged: pd.DataFrame) -> bool:
-        """Tell whether logged steps are this life's."""
+        """Tell whether logged steps are this subject's."""
         return (
             list(logged["action"]) == list(self.events["action"])
             and list(logged["next_state"]) == list(self.events["next_state"])
@@ -64,12 +64,12 @@ class Life:
         labels = self.cohort.group.labels
         return pick("phase", name or labels[0], labels)
 
-    def leg(self, phase: str) -> Leg:
+    def tables(self, phase: str) -> PhaseTables:
         """Return a phase as the engine reads it."""
-        return self._at(0).block.legs.make(self.cohort.group.labels.index(phase))
+        return self._at(0).block.phases.make(self.cohort.group.labels.index(phase))
 
     def age(self, step: int, phase: str | None) -> int:
-        """Return how many steps of life come before a step of a phase."""
+        """Return how many steps come before a step of a phase."""
         ages = self.events.index[self.events["phase"] == self.phase(phase)]
         if not -len(ages) <= step < len(ages):
             raise InputError(f"this phase has the steps 0 to {len(ages) - 1}, not {step}")
@@ -77,13 +77,13 @@ class Life:
 
     @cached_property
     def macro_ages(self) -> np.ndarray:
-        """For each row of `macros`, the steps of life that came before it."""
+        """For each row of `macros`, the steps that came before it."""
         starts = {name: self.age(0, name) for name in self.cohort.group.labels}
         places = zip(self.macros["phase"], self.macros["step"], strict=True)
         return np.array([starts[phase] + step for phase, step in places], int)
 
     def macros_after(self, steps: int) -> list[tuple[str, Sequence[str]]]:
-        """Return the state and actions of each macro that stands after this many steps of life."""
+        """Return the state and actions of each macro that stands after this many steps."""
         return overlays.macros_at(self.macros[self.macro_ages < steps])
 
     def _at(self, steps: int) -> Population:
@@ -92,7 +92,7 @@ class Life:
         return population
 
     def after(self, steps: int) -> Subject:
-        """Return the subject as Python objects, after this many steps of life."""
+        """Return the subject as Python objects, after this many steps."""
         return self._at(steps).snapshot(0)
 
     def deciding(self, steps: int) -> Subject:
@@ -101,7 +101,7 @@ class Life:
         population.advance(until=-math.inf, steps=steps + 1)  # enters a phase, but takes no step
         population.to_python()
         block, subject = population.block, population.snapshot(0)
-        node = block.legs[subject.leg].nodes[subject.state]
+        node = block.phases[subject.phase].nodes[subject.state]
         block.settings.on_step(subject, node.stage)
         subject.deliberate(node)
         return subject
@@ -115,6 +115,4 @@ class Life:
 
     def __repr__(self) -> str:
         cohort = self.cohort
-        return (
-            f"<Life of subject {self.subject} of {cohort.architecture!r} in {cohort.group.name!r}>"
-        )
+        return f"<Replay of subject {self.subject} of {cohort.architecture!r} in {cohort.group.name!r}>"

@@ -1,4 +1,4 @@
-"""What can be done with the result of a run: plot it, draw a subject, and live a life again."""
+"""What can be done with the result of a run: plot it, draw a subject, and replay it."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from habitus.results.explanation import Explanation
-    from habitus.results.replay import Life
+    from habitus.results.replay import Replay
 
 
 def _only(rows: pd.DataFrame, **names: str | None) -> pd.DataFrame:
@@ -196,9 +196,9 @@ class Result(Tables):
         group: str | None = None,
         subject: int = 0,
         point: int = 0,
-    ) -> "Life":
-        """Return one subject, to be lived again. The names default to the first of each."""
-        from habitus.results.replay import Life
+    ) -> "Replay":
+        """Return one subject, to be simulated again. The names default to the first of each."""
+        from habitus.results.replay import Replay
 
         scenario = self.at(point) if self.is_sweep else self.scenario
         architectures, groups = scenario.architectures, scenario.groups
@@ -219,13 +219,13 @@ class Result(Tables):
                 "architecture == @architecture and group == @group and subject == 0"
             )
             logged = logged[logged["point"] == point] if self.is_sweep else logged
-            first_life = Life(scenario, architecture, group, 0, engine)
-            if (is_changed or len(logged)) and not first_life.matches(logged):
+            first_replay = Replay(scenario, architecture, group, 0, engine)
+            if (is_changed or len(logged)) and not first_replay.matches(logged):
                 raise InputError(
                     "a plugin has changed since this run, or a file that it reads, so a replay "
                     "would not be exact"
                 )
-        return Life(scenario, architecture, group, subject, engine)
+        return Replay(scenario, architecture, group, subject, engine)
 
     def replay(self, **who: Any) -> pd.DataFrame:
         """Return every step of any subject, as rows of `events`. The arguments are `life`'s."""

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from habitus.figures import learned, style, timelines, trees
 from habitus.figures.state_graph import Overlay, Positions, StateGraph, macro_name
 from habitus.results import beliefs, overlays
-from habitus.results.replay import Life
+from habitus.results.replay import Replay
 from habitus.support.errors import InputError, unknown
 
 VIEWS = ("graph", "values", "model", "training", "search", "timeline", "raster", "plugins")
@@ -23,7 +23,7 @@ PANELS, FRAMES, RASTER_STEPS = 6, 24, 300
 class Views:
     """One subject at one moment. The arguments are those of `Result.draw`."""
 
-    life: Life
+    life: Replay
     phase: str | None = None
     step: int | None = None
     width: Literal["policy", "traffic"] | None = "policy"
@@ -71,7 +71,7 @@ class Views:
         values = None
         if has_values and graph.is_readable:
             numbers = life.cohort.group.true.names["state"]
-            leg = life.leg(event["phase"])
+            leg = life.tables(event["phase"])
             values = beliefs.state_values(
                 life.after(age + 1), leg, {s: numbers[s] for s in graph.states}
             )

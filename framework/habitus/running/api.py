@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
-from habitus.batch.pool import Crew
+from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
 from habitus.results.result import Result
-from habitus.running.run import Job
+from habitus.running.run import Run
 from habitus.scenario.scenario import ScenarioLike, prepare
 
 
@@ -47,8 +47,8 @@ def run(
         RunError: A plugin failed, or a phase could not end.
     """
     prepared = prepare(scenario, subjects=subjects, seed=seed, set=set, architectures=architectures)
-    job = Job(prepared, Crew(workers, cluster), events, engine, block_size)
-    return job.in_memory() if out is None else job.on_disk(Path(out).expanduser(), report)
+    checked = Run(prepared, WorkerPool(workers, cluster), events, engine, block_size)
+    return checked.in_memory() if out is None else checked.on_disk(Path(out).expanduser(), report)
 
 
 def sweep(

@@ -46,7 +46,7 @@ class _Stepping:
     def _look(self, **more: Any) -> tuple[int, dict[str, Any]]:
         assert self._population is not None, "call reset() first"
         block = self._population.block
-        node = block.legs[0].nodes[block.subjects[0].state]
+        node = block.phases[0].nodes[block.subjects[0].state]
         return node.seen, {"action_mask": np.array(node.available, np.int8), **more}
 
     def reset(self, *, seed: int | None = None, options: Any = None) -> tuple[int, dict[str, Any]]:
@@ -69,7 +69,7 @@ class _Stepping:
             return state, 0.0, False, False, info
         subject: Any = self._population.block.subjects[0]
         subject.controller.action = int(action)
-        self._population.advance(steps=subject.lived + 1)
+        self._population.advance(steps=subject.total_steps + 1)
         self._has_ended = bool(subject.step.terminal)
         state, info = self._look(duration=float(subject.step.duration))
         return state, float(subject.step.reward), self._has_ended, False, info
@@ -91,7 +91,7 @@ def to_gymnasium(task: Any, utilities: Mapping[str, float] | None = None) -> Any
         utilities: What every outcome is worth. By default, 1.
     """
     gymnasium = needs_extra("gymnasium", "gym")
-    parts = {"tasks": {"task": task}, "phases": {"life": {"steps": 2**52}}, "outcomes": utilities}
+    parts = {"tasks": {"task": task}, "phases": {"run": {"steps": 2**52}}, "outcomes": utilities}
     scenario = Scenario(parts, architectures={"agent": Puppet})
     cohort = Cohort(scenario, "agent", Group(scenario, "all"), Mode("python"))
 

@@ -12,10 +12,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from habitus.batch.batches import Work, Workshop
+from habitus.batch.batches import Batch, Workshop
 from habitus.batch.gather import Gatherer
-from habitus.batch.parts import Harvest, Parts
-from habitus.batch.pool import Crew
+from habitus.batch.parts import BlockResult, Parts
+from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
 from habitus.results import files, folder, record
 from habitus.results.result import Result, load
@@ -28,7 +28,7 @@ MOST_NOTES = 5
 REMEDY = "this run, unless it has fewer `subjects`, steps, bins or logged events,"
 
 
-class Job:
+class Run:
     """A run that has passed every check.
 
     One that `is_part` of larger work shows no progress. One that `is_quiet` leaves its notes in
@@ -38,32 +38,34 @@ class Job:
     def __init__(
         self,
         scenario: Scenario,
-        crew: Crew,
+        pool: WorkerPool,
         events: int | str,
         engine: Engine,
         block_size: int | None = None,
         is_part: bool = False,
         is_quiet: bool = False,
     ) -> None:
-        self.scenario, self.crew, self.is_part, self.is_quiet = scenario, crew, is_part, is_quiet
+        self.scenario, self.pool, self.is_part, self.is_quiet = scenario, pool, is_part, is_quiet
         self.block_size = None if block_size is None else at_least("block_size", block_size, 1)
         logged = math.inf if events == "all" else at_least("events", events, 0)
-        lives = scenario.subjects * (1 if scenario.points is None else len(scenario.points))
-        check_memory(64 * lives * len(scenario.measures), f"the measures of {lives:,} lives")
+        total = scenario.subjects * (1 if scenario.points is None else len(scenario.points))
+        check_memory(64 * total * len(scenario.measures), f"the measures of {total:,} subjects")
         self.shop = Workshop(scenario, engine, logged, is_part)
-        works = self.works = self.shop.works
-        cohorts = {id(work.cohort.scenario): work.cohort for work in works}.values()
+        batches = self.batches = self.shop.batches
+        cohorts = {id(batch.cohort.scenario): batch.cohort for batch in batches}.values()
         tasks = [task for each in cohorts if each.points for task in each.points.tasks.values()]
         swept = [array for task in tasks for array in (*task.numbers, task.graph)]
         variants = [cohort.scenario for cohort in cohorts]
-        starts = [work.identity() for work in works]
-        self.record = record.describe(scenario, variants, [swept, starts], works[0].logged)
-        self._logged_steps = sum(work.logged * work.typical_steps for work in works)
-        self._part_bytes = sum(work.plan.subject_bytes * work.cohort.rows / 2 for work in works)
-        kept = sum(64 * len(work.plan.stretches) * work.cohort.rows for work in works)
-        kept += sum(16 * w.plan.subject_bytes * len(w.cohort.point_numbers) for w in works)
-        largest = max(w.subject_bytes + 300 * w.typical_steps * bool(w.logged) for w in works)
-        check_memory(kept + largest * min(crew.workers, scenario.subjects), REMEDY)
+        starts = [batch.identity() for batch in batches]
+        self.record = record.describe(scenario, variants, [swept, starts], batches[0].logged)
+        self._logged_steps = sum(batch.logged * batch.typical_steps for batch in batches)
+        self._part_bytes = sum(
+            batch.plan.subject_bytes * batch.cohort.rows / 2 for batch in batches
+        )
+        kept = sum(64 * len(batch.plan.stretches) * batch.cohort.rows for batch in batches)
+        kept += sum(16 * b.plan.subject_bytes * len(b.cohort.point_numbers) for b in batches)
+        largest = max(b.subject_bytes + 300 * b.typical_steps * bool(b.logged) for b in batches)
+        check_memory(kept + largest * min(pool.workers, scenario.subjects), REMEDY)
 
     def in_memory(self) -> Result:
         """Run, and write nothing."""
@@ -121,57 +123,59 @@ class Job:
         return result
 
     def _compile(self) -> None:
-        for work in self.works if self.crew.cluster is None else ():
-            work.compile()
+        for batch in self.batches if self.pool.cluster is None else ():
+            batch.compile()
 
-    def _harvests(self, crew: Crew, parts: Parts | None) -> Iterator[tuple[Work, Harvest]]:
+    def _results(
+        self, pool: WorkerPool, parts: Parts | None
+    ) -> Iterator[tuple[Batch, BlockResult]]:
         """Yield every block in order: from its file if it has one, or else freshly run."""
         done = dict(parts.done) if parts else {}
         orders = [
             (number, rows)
-            for number, work in enumerate(self.works)
+            for number, batch in enumerate(self.batches)
             for own in [{start: rows for (n, start), rows in done.items() if n == number}]
-            for rows in work.blocks(crew.workers, self.block_size, own)
+            for rows in batch.blocks(pool.workers, self.block_size, own)
         ]
         wanted = (order for order in orders if (order[0], order[1].start) not in done)
-        with contextlib.closing(crew.in_order(self.shop, wanted)) as fresh:
+        with contextlib.closing(pool.in_order(self.shop, wanted)) as fresh:
             for number, rows in orders:
                 if parts and (number, rows.start) in done:
-                    yield self.works[number], parts.load(number, rows)
+                    yield self.batches[number], parts.load(number, rows)
                     continue
-                for harvest in next(fresh)[1]:
+                for result in next(fresh)[1]:
                     if parts:
-                        parts.save(number, harvest)
-                    yield self.works[number], harvest
+                        parts.save(number, result)
+                    yield self.batches[number], result
 
     def _simulate(
         self, log: Callable[[pa.Table], None], parts: Parts | None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
-        gatherer, crew = Gatherer(self.works), self.crew
-        if crew.cluster is None and not any(w.cohort.stepping.is_compiled for w in self.works):
-            crew = Crew(1)  # Python objects hold the interpreter; threads would confuse a debugger
-        total = sum(work.cohort.rows * work.typical_steps for work in self.works)
+        gatherer, pool = Gatherer(self.batches), self.pool
+        if pool.cluster is None and not any(b.cohort.stepping.is_compiled for b in self.batches):
+            pool = WorkerPool(1)  # Python objects hold the interpreter; threads confuse a debugger
+        total = sum(batch.cohort.rows * batch.typical_steps for batch in self.batches)
         with (
-            crew.gathered() as crew,
+            pool.gathered() as pool,
             progress_bar(self.scenario.name, total, not self.is_part) as advance,
         ):
             began = time.perf_counter()
-            for count, (work, harvest) in enumerate(self._harvests(crew, parts)):
-                gatherer.add(work, harvest)
-                if len(harvest.events) or count == 0:
-                    log(harvest.events)
-                advance(len(harvest.rows) * work.typical_steps)
+            for count, (batch, result) in enumerate(self._results(pool, parts)):
+                gatherer.add(batch, result)
+                if len(result.events) or count == 0:
+                    log(result.events)
+                advance(len(result.rows) * batch.typical_steps)
         tables = {name: getattr(gatherer, name)() for name in ("measures", "subjects", "macros")}
         seconds = time.perf_counter() - began
         tables["claims"] = gatherer.claims()
         said = gatherer.cautions() + self._add_points(tables, gatherer.failures)
         for note in said if not self.is_quiet else ():
             notes.warning(note)
-        slow = {w.cohort.architecture for w in self.works if not w.cohort.stepping.is_compiled}
+        slow = {b.cohort.architecture for b in self.batches if not b.cohort.stepping.is_compiled}
         outcome = {
             "steps": gatherer.steps,
             "simulation_seconds": seconds,
-            "workers": crew.workers,
+            "workers": pool.workers,
             "engines": {
                 n: "python" if n in slow else "compiled" for n in self.scenario.architectures
             },

@@ -51,7 +51,7 @@ def _observe(scenario: Scenario, engine: Engine) -> dict[str, Any]:
 
 
 def _in_turns(scenario: Scenario, tick: float) -> dict[str, Any]:
-    """Short ticks interleave the subjects, which shows even memory that each life clears."""
+    """Short ticks interleave the subjects, which shows even memory that each subject clears."""
     model = Experiment(scenario, tick=tick, engine="python")
     model.run_model()
     memories = [_memory(agent.controller, agent.subject) for agent in model.agents]
