@@ -21,7 +21,7 @@ from .contract.declarations import named as named
 from .contract.declarations import parameter as parameter
 from .contract.plugin import part as part
 from .contract.stream import Stream as Stream
-from .engine.scheduler import Experiment as Experiment
+from .running.experiment import Experiment as Experiment
 from .running.environment import to_gymnasium as to_gymnasium
 from .support.errors import HabitusError as HabitusError
 from .support.errors import InputError as InputError

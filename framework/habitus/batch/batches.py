@@ -14,9 +14,9 @@ from habitus.compiling import fingerprint, reads_outside
 from habitus.contract import trees
 from habitus.contract.plugin import by_path
 from habitus.engine.cohort import Cohort, signals_of
+from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
-from habitus.engine.scheduler import Experiment
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Stretches, Tally
 from habitus.planning.group import Group
@@ -108,10 +108,10 @@ class Batch:
     def _run(self, rows: range, stopper: _Stopper) -> BlockResult:
         lengths = Lengths()
         if self.plan.needs_lengths:
-            self._live(rows, [stopper, lengths])
+            self._simulate(rows, [stopper, lengths])
         tally = Tally(self.plan, lengths.found if self.plan.needs_lengths else None)
         log = Log(self.vocabulary, self.logged)
-        pool = self._live(
+        pool = self._simulate(
             rows, [stopper, log, *([tally] if self.plan.stretches else [])]
         ).block.subjects
         return BlockResult(
@@ -129,14 +129,11 @@ class Batch:
             },
         )
 
-    def _live(self, rows: range, listeners: list[Listener]) -> Population:
-        model = Experiment.for_block(self.cohort, rows, listeners)
-        while model.running:
-            model.step()
-        # A Mesa model refers to itself, so it would hold the records until the next collection.
-        population = model.population
-        del model.population
-        population.listeners = ()
+    def _simulate(self, rows: range, listeners: list[Listener]) -> Population:
+        population = Population(self.cohort, rows, [SignalWatch(), *listeners])
+        population.advance()
+        check_subjects(population)
+        population.listeners = ()  # they refer back to it, which would hold on to the records
         return population
 
 

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from habitus.engine.scheduler import Experiment
 from habitus.explore.setup import Setup
 from habitus.figures import curves, style
 from habitus.figures.state_graph import Overlay, StateGraph
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Stretches, Tally
 from habitus.results.overlays import macros_at
+from habitus.running.experiment import Experiment
 
 
 class Panel:

@@ -17,8 +17,8 @@ from habitus.contract.plugin import Plugin
 from habitus.contract.registry import find
 from habitus.engine.assembly import numbers_in
 from habitus.engine.loops import Engine
-from habitus.engine.scheduler import Experiment
 from habitus.running.api import run
+from habitus.running.experiment import Experiment
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.support.errors import HabitusError, InputError, dotted, notes
 from habitus.testing import hosts, idle

@@ -1,7 +1,7 @@
-"""The scheduler: a Mesa model whose agents are subjects."""
+"""`habitus.Experiment`: a Mesa model whose agents are subjects."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import mesa
@@ -10,7 +10,7 @@ from habitus.contract.kinds import Controller
 from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.loops import Engine, Mode
-from habitus.engine.population import Listener, Population
+from habitus.engine.population import Population
 from habitus.planning.group import Group
 from habitus.scenario.checks import pick
 from habitus.scenario.scenario import ScenarioLike, prepare
@@ -58,28 +58,14 @@ class Experiment(mesa.Model):  # type: ignore[misc]
             scenario, next(iter(scenario.architectures)), Group(scenario, group), Mode(engine)
         )
         check_memory(scenario.subjects * cohort.subject_bytes, f"{scenario.subjects:,} subjects")
-        self._schedule(cohort, range(scenario.subjects), tick, ())
-        self.population.advance(until=0.0)
-
-    @classmethod
-    def for_block(
-        cls, cohort: Cohort, subjects: Sequence[int], listeners: Sequence[Listener]
-    ) -> "Experiment":
-        """Return the model that a batch run steps: one tick lasts a whole life."""
-        model = cls.__new__(cls)
-        model._schedule(cohort, subjects, math.inf, listeners)
-        return model
-
-    def _schedule(
-        self, cohort: Cohort, subjects: Sequence[int], tick: float, listeners: Sequence[Listener]
-    ) -> None:
         if not tick > 0:
             raise InputError(f"the tick must be more than 0 seconds; got {tick}")
         self._has_agents = True  # Mesa's own start-up must not make them
         super().__init__(rng=cohort.scenario.seed)
         self._has_agents = False
         self.tick, self.clock = tick, 0.0
-        self.population = Population(cohort, subjects, [SignalWatch(), *listeners])
+        self.population = Population(cohort, range(scenario.subjects), [SignalWatch()])
+        self.population.advance(until=0.0)
 
     @property
     def agents(self) -> Any:
