@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 import habitus
+from habitus.claims.spec import ClaimSpec, Side
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import KINDS
 from habitus.contract.plugin import Plugin
@@ -27,8 +28,8 @@ SECTIONS = {
     "An entry of `set`": schema.Setting,
     "A measure": schema.Binned,
     "A bin": schema.Bin,
-    "A claim": schema.ClaimSpec,
-    "A side of a claim": schema.Side,
+    "A claim": ClaimSpec,
+    "A side of a claim": Side,
 }
 ARGUMENTS = ("Space", "Choice", "Step", "Phase", "Transitions", "Pair", "Move", "Event", "Stream")
 CALLS = ("run", "sweep", "load", "compare", "fit", "recover", "draw", "solve", "Experiment")

@@ -5,9 +5,9 @@ import pytest
 from scipy import stats
 
 from habitus.claims.judging import judge
+from habitus.claims.spec import ClaimSpec
 from habitus.contract.values import checked
 from habitus.measuring.moments import Moments
-from habitus.scenario.schema import ClaimSpec
 from helpers import LEVER, Coin, in_python, scenario
 
 PRESS = {"use": "choice_rate", "action": "press", "state": "S0"}

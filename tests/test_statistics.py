@@ -11,10 +11,10 @@ from scipy import stats
 import habitus
 from habitus import RunError, parameter
 from habitus.claims.judging import judge
+from habitus.claims.spec import ClaimSpec
 from habitus.cli.running import summarise
 from habitus.contract.values import checked
 from habitus.results.report import write_report
-from habitus.scenario.schema import ClaimSpec
 from helpers import Coin, in_python, scenario
 
 LEFT = {"m": {"use": "choice_rate", "action": "left"}}

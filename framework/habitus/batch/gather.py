@@ -12,9 +12,9 @@ from habitus.batch.batches import Batch
 from habitus.batch.parts import BlockResult
 from habitus.claims import ties
 from habitus.claims.judging import Verdict, judge
+from habitus.claims.spec import Side
 from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
-from habitus.scenario.schema import Side
 
 MEASURE_COLUMNS = ["architecture", "group", "phase", "measure", "bin", "mean", "sem", "n"]
 CLAIM_COLUMNS = ["architecture", "claim", *Verdict._fields]

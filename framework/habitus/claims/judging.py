@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from habitus.claims.spec import ClaimSpec, Side
 from habitus.claims.ties import agreement, count, unseen_share
-from habitus.scenario.schema import ClaimSpec, Side
 
 # For a window: the name of the subjects that it belongs to, and their values by point and subject.
 Lookup = Callable[[Side], tuple[str, np.ndarray]]

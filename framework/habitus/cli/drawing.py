@@ -43,7 +43,7 @@ def draw(
     from habitus.figures import style
     from habitus.figures.state_graph import Overlay, StateGraph
     from habitus.results import files
-    from habitus.scenario.checks import pick
+    from habitus.support.errors import pick
 
     kind = style.check_format(out, (*style.FORMATS, "gif"))
     if not out.parent.is_dir() or (out.exists() and not force):
@@ -82,8 +82,7 @@ def draw(
         content = style.render(
             StateGraph(graph, None, around, radius).draw(Overlay(), None, False), kind
         )
-    with files.whole(out) as draft:
-        draft.write_bytes(content)
+    files.write_bytes(content, out)
     say(f"Wrote {out}")
 
 

@@ -16,14 +16,15 @@ from habitus.contract import catalogue, trees
 from habitus.contract.kinds import Controller
 from habitus.engine.loops import Engine
 from habitus.fitting.model import usual
+from habitus.reading.documents import Origins
+from habitus.reading.fields import STOPS
 from habitus.results import folder
 from habitus.results.result import Result
 from habitus.running.run import Run
-from habitus.scenario import checks
 from habitus.scenario.bundled import bundled
 from habitus.scenario.changes import changed
+from habitus.scenario.draft import label_of, outside_architecture
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
-from habitus.scenario.schema import STOPS
 from habitus.scenario.sweep import MOST_POINTS
 from habitus.support.errors import InputError, NotApplicableError, at_least, notes
 from habitus.support.progress import progress_bar
@@ -51,23 +52,18 @@ def columns(given: Architectures, changes: Mapping[str, Any]) -> dict[str, Contr
         if isinstance(given, Mapping):
             built[name] = given[name]
         else:
-            label = checks.label_of(name)
-            built[name if label in built else label] = checks.outside_architecture(name, ())
+            label = label_of(name)
+            built[name if label in built else label] = outside_architecture(name, ())
     data: Mapping[str, Any] = {"architectures": built}
-    try:
+    with Origins().plus((), "--set").at():
         for path, value in changes.items():
             if not path.startswith("architectures."):
                 raise InputError("here a path must start with `architectures.NAME`", [path])
             data = changed(data, path, value)[0]
-    except InputError as error:
-        raise InputError(error.cause, error.path, "--set") from None
-    found = {}
     for name, tree in data["architectures"].items():
-        try:
-            found[name] = trees.build(tree, Controller)
-        except InputError as error:
-            raise error.under("architectures", name) from error.__cause__
-    return found
+        with Origins().at("architectures", name):
+            built[name] = trees.build(tree, Controller)
+    return built
 
 
 class Condition(NamedTuple):
@@ -99,10 +95,7 @@ def _read(given: Sequence[ScenarioLike], subjects: int | None, seed: int | None)
         with scenario.at("claims"):
             if not rows_of(scenario):
                 raise InputError("a phenomenon needs a claim")
-            sides = (
-                side for c in scenario.claims for top in (c.of, c.than) for side in top.windows()
-            )
-            if any(side.architecture for side in sides):
+            if any(side.architecture for claim in scenario.claims for side in claim.windows()):
                 raise InputError("a claim that names another architecture cannot be a row")
     names = [row.name for scenario in scenarios for row in rows_of(scenario)]
     if twice := [name for name in names if names.count(name) > 1]:

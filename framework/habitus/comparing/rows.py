@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from habitus.claims.spec import ClaimSpec
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.schema import ClaimSpec
 
 NOT_APPLICABLE = "not applicable"
 

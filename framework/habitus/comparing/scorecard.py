@@ -67,7 +67,8 @@ class Scorecard:
         if report:
             from habitus.comparing.page import write_page
 
-            write_page(self, out)
+            tables = self.cells, self.ladder, self.measures
+            write_page(self.plot(shown=False), self.rows, tables, described, out)
 
     def __repr__(self) -> str:
         return self.verdicts.to_string()

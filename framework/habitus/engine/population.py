@@ -11,8 +11,7 @@ from habitus.compiling import CompiledCodeError, NotCompilableError
 from habitus.contract.stream import keyed_words
 from habitus.engine.block import LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
-from habitus.engine.subject import Subject
-from habitus.engine.yoking import Deliveries
+from habitus.engine.subject import Subject, Yoke
 from habitus.support.errors import RunError, users_line
 
 # Events between returns to Python: a millisecond or so of work, in a buffer that stays in cache.
@@ -28,6 +27,33 @@ class Listener(Protocol):
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Read this many events from the block's buffer, and these rows of its journal."""
+
+
+class Deliveries:
+    """Listens to yoked subjects' partners, and keeps what they earn in one phase."""
+
+    def __init__(self, phase: int) -> None:
+        self.phase = phase
+
+    def start(self, population: "Population") -> None:
+        """Forget everything."""
+        self._events, self._size = population.block.events, len(population.subjects)
+        self._parts: list[tuple[np.ndarray, ...]] = []
+        self.take(0, np.zeros(0))
+
+    def take(self, events: int, journal: np.ndarray) -> None:
+        """Keep the steps that delivered something, with the time at which each ended."""
+        row, phase, time, duration, amounts = (
+            self._events.get(name, rows=slice(events))
+            for name in ("row", "phase", "time", "duration", "outcomes")
+        )
+        kept = np.flatnonzero((phase == self.phase) & amounts.any(axis=1))
+        self._parts.append((row[kept], time[kept] + duration[kept], amounts[kept]))
+
+    def yoke(self) -> Yoke:
+        """Return the deliveries, as the engine reads them."""
+        row, time, amounts = map(np.concatenate, zip(*self._parts, strict=True))
+        return Yoke(np.searchsorted(row, np.arange(self._size + 1)), time, amounts)
 
 
 def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) -> None:

@@ -11,9 +11,8 @@ from habitus.contract.kinds import Controller, MacroRule
 from habitus.contract.plugin import walk
 from habitus.contract.trees import settings_of, targets
 from habitus.engine.loops import Engine
-from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
-from habitus.support.errors import InputError, dotted, notes
+from habitus.support.errors import InputError, dotted, notes, pick
 
 _GUESSED_SECONDS = {"steps": 1.0, "seconds": 1.0}  # a trial or a reward takes several
 

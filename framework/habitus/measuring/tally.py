@@ -6,6 +6,7 @@ from itertools import accumulate
 
 import numpy as np
 
+from habitus.claims.spec import Side
 from habitus.compiling import CompiledCodeError, Pool
 from habitus.contract.kinds import Measure
 from habitus.contract.messages import Event
@@ -15,7 +16,7 @@ from habitus.engine.divergence import check_memories, first_fault, who
 from habitus.engine.population import TRIAL_STEPS, Population
 from habitus.engine.subject import SLACK
 from habitus.measuring.counter import COUNT, HIGHEST, LOWEST, Counter, Observer, Sums
-from habitus.scenario.schema import UNITS, Side, Unit
+from habitus.reading.fields import UNITS, Unit
 from habitus.support.errors import RunError, users_line
 from habitus.support.limits import check_memory
 

@@ -11,8 +11,9 @@ from habitus.contract.plugin import walk
 from habitus.contract.trees import overrides
 from habitus.engine.subject import STATIC, PhaseTables
 from habitus.engine.variants import TaskVariants
+from habitus.reading.fields import STOPS
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.schema import STOPS, PhaseSpec
+from habitus.scenario.schema import PhaseSpec
 from habitus.support.limits import check_memory
 from habitus.tasks.graph import TaskGraph
 from habitus.tasks.tables import NO_TRANSITIONS, Lowered, TaskTables, frozen, spaces

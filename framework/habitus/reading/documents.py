@@ -3,6 +3,8 @@
 import contextlib
 import json
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +12,7 @@ import yaml
 from yaml import MappingNode, SequenceNode
 
 from habitus.reading.inputs import MOST_BYTES, composed
-from habitus.support.errors import InputError, KeyPath
+from habitus.support.errors import InputError, Key, KeyPath
 from habitus.support.limits import in_bulk
 
 DEEPEST = 100
@@ -134,6 +136,39 @@ class Document:
                 node = node.value[key]
                 line = node.start_mark.line
         return f"{self.name}, line {line + 1}"
+
+
+@dataclass(frozen=True)
+class Origins:
+    """Where the values of a scenario were written: in a document, or else by an option."""
+
+    document: Document | None = None
+    options: tuple[tuple[KeyPath, str], ...] = ()
+
+    def plus(self, keys: KeyPath, option: str) -> "Origins":
+        """Return these origins, after an option has given the value at some keys."""
+        return Origins(self.document, (*self.options, (keys, option)))
+
+    def of(self, path: KeyPath) -> str:
+        """Name the option, or else the file and line, that gave the value at a path."""
+        for keys, option in reversed(self.options):
+            if path[: len(keys)] == keys:
+                return option
+        return self.document.origin(path) if self.document else ""
+
+    @contextlib.contextmanager
+    def at(self, *keys: Key) -> Iterator[None]:
+        """Give any `InputError` that is raised inside its place in the scenario."""
+        try:
+            yield
+        except InputError as error:
+            if error.origin:
+                raise
+            path = (*keys, *error.path)
+            raise type(error)(error.cause, path, self.of(path)) from error.__cause__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Origins, ()  # a document is large, and input is checked before it goes to a worker
 
 
 def typed(value: Any, done: dict[int, Any] | None = None) -> Any:

@@ -24,6 +24,12 @@ def whole(path: Path) -> Iterator[Path]:
         draft.unlink(missing_ok=True)
 
 
+def write_bytes(content: bytes, path: Path) -> None:
+    """Write a file."""
+    with whole(path) as draft:
+        draft.write_bytes(content)
+
+
 def write_text(text: str, path: Path) -> None:
     """Write a text file."""
     with whole(path) as draft:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
+from habitus.support.errors import pick
 
 
 def macros_at(changes: pd.DataFrame) -> list[tuple[str, Sequence[str]]]:

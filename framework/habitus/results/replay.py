@@ -16,9 +16,8 @@ from habitus.planning.group import Group
 from habitus.results import overlays
 from habitus.results.explanation import Explanation, explain
 from habitus.results.frames import macro_frame
-from habitus.scenario.checks import pick
 from habitus.scenario.scenario import Scenario
-from habitus.support.errors import InputError
+from habitus.support.errors import InputError, pick
 
 
 class Replay:
@@ -115,4 +114,4 @@ class Replay:
 
     def __repr__(self) -> str:
         cohort = self.cohort
-        return f"<Replay of subject {self.subject} of {cohort.architecture!r} in {cohort.group.name!r}>"
+        return f"<Replay: subject {self.subject}, {cohort.architecture!r}, {cohort.group.name!r}>"

@@ -52,8 +52,7 @@ class Gallery:
             name += "_"
         self.taken.add(name.casefold())
         content = style.render(figure, "svg")
-        with files.whole(self.folder / f"{name}.svg") as draft:
-            draft.write_bytes(content)
+        files.write_bytes(content, self.folder / f"{name}.svg")
         return Picture(name, title, caption, base64.b64encode(content).decode())
 
 

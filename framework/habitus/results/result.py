@@ -10,8 +10,7 @@ from habitus.contract import trees
 from habitus.reading.documents import typed
 from habitus.results import overlays, record, regions
 from habitus.results.tables import Tables
-from habitus.scenario.checks import pick
-from habitus.support.errors import InputError
+from habitus.support.errors import InputError, pick
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

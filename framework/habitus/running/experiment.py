@@ -12,9 +12,8 @@ from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
 from habitus.planning.group import Group
-from habitus.scenario.checks import pick
 from habitus.scenario.scenario import ScenarioLike, prepare
-from habitus.support.errors import InputError
+from habitus.support.errors import InputError, pick
 from habitus.support.limits import check_memory
 
 

@@ -1,90 +1,28 @@
 """Check that the parts of a scenario agree, and fill in the names that may be left out."""
 
-from __future__ import annotations
-
 from collections import defaultdict
-from collections.abc import Collection, Iterable
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import networkx as nx
 
+from habitus.claims.spec import ClaimSpec, Side
 from habitus.contract import registry, trees
-from habitus.contract.kinds import Controller
 from habitus.contract.plugin import Plugin, by_path
 from habitus.contract.values import ByStage, Distribution
-from habitus.reading.documents import Document
-from habitus.reading.inputs import read_bytes
-from habitus.scenario.schema import UNITS, ClaimSpec, PhaseSpec, Side
-from habitus.support.errors import InputError, Key, NotApplicableError, unknown
+from habitus.reading.fields import UNITS
+from habitus.scenario.components import Components
+from habitus.scenario.schema import PhaseSpec
+from habitus.support.errors import InputError, Key, NotApplicableError, pick
 from habitus.tasks.graph import TaskGraph
 
-if TYPE_CHECKING:
-    from habitus.scenario.scenario import Scenario
 
-
-def pick(what: str, name: str | None, known: Collection[str], *path: Key) -> str:
-    """Check a name. It may be left out if there is only one."""
-    if name is None and len(known) == 1:
-        return next(iter(known))
-    if name is None:
-        choices = f"one of {', '.join(known)}" if known else "there are none"
-        raise InputError(f"say which {what}: {choices}", path[:-1])
-    if name not in known:
-        raise InputError(unknown(what, name, known), path)
-    return name
-
-
-def chosen(scenario: Scenario, names: list[str] | None) -> list[str]:
+def chosen(scenario: Components, names: list[str] | None) -> list[str]:
     """Return those of the named architectures that this run has. None names them all."""
     for name in names or ():
         pick("architecture", name, {**scenario.spec.architectures, **scenario.architectures})
     return [name for name in scenario.architectures if names is None or name in names]
 
 
-def label_of(reference: str) -> str:
-    """Return a short name for an architecture that is given by its class, its file or its tree."""
-    if reference.lstrip().startswith("{"):
-        return reference
-    is_file = reference.lower().endswith((".yaml", ".yml"))
-    return Path(reference).stem if is_file else reference.rpartition(":")[2]
-
-
-def outside_architecture(reference: str, own: Iterable[str]) -> Controller:
-    """Build an architecture that `--architectures` names and the scenario lacks."""
-    try:
-        if reference.lstrip().startswith("{"):
-            return trees.build(Document(reference, "--architectures").data, Controller)
-        if (path := Path(reference)).suffix.lower() in (".yaml", ".yml"):
-            document = Document(read_bytes(path), reference)
-            try:
-                return trees.build(document.data, Controller, path.resolve().parent)
-            except InputError as error:
-                raise InputError(error.cause, error.path, document.origin(error.path)) from None
-        if ":" not in reference and not reference.endswith(".py"):
-            pick("architecture", reference, [*own, *registry.registered()])
-        return trees.build(reference, Controller)
-    except InputError as error:
-        raise InputError(
-            error.cause, error.path, error.origin or "--architectures"
-        ) from error.__cause__
-
-
-def outcomes(scenario: Scenario) -> dict[str, float]:
-    """Return the starting utilities, which must cover every outcome that a task delivers."""
-    declared = scenario.spec.outcomes
-    utilities = dict(declared or {})
-    for name, task in scenario.tasks.items():
-        for position, edge in enumerate(task.spec.transitions):
-            for outcome in edge.outcome:
-                if declared is not None and outcome not in declared:
-                    with scenario.at("tasks", name, "transitions", position, "outcome"):
-                        raise InputError(unknown("outcome", outcome, declared))
-                utilities.setdefault(outcome, 1.0)
-    return utilities
-
-
-def phases(scenario: Scenario) -> None:
+def phases(scenario: Components) -> None:
     """Check each phase against its task, the outcomes and the architectures."""
     for name, phase in scenario.spec.phases.items():
         with scenario.at("phases", name):
@@ -148,7 +86,7 @@ def _check_stimulation(phase: PhaseSpec, task: TaskGraph) -> None:
         taken |= own
 
 
-def _check_setting(scenario: Scenario, architecture: str, path: str, phase: PhaseSpec) -> None:
+def _check_setting(scenario: Components, architecture: str, path: str, phase: PhaseSpec) -> None:
     tree, value = scenario.architectures[architecture], phase.set[path].value
     targets = trees.targets(tree, path)
     if not targets:
@@ -174,7 +112,7 @@ def _check_setting(scenario: Scenario, architecture: str, path: str, phase: Phas
                 raise InputError(f"'{other}' comes later, and sets the same parameter")
 
 
-def graphs_in_use(scenario: Scenario) -> dict[str, nx.MultiDiGraph[str]]:
+def graphs_in_use(scenario: Components) -> "dict[str, nx.MultiDiGraph[str]]":
     """Return the tasks that some group meets, as `objection` sees them."""
     used = dict.fromkeys(p.task or "" for group in scenario.groups.values() for p in group.values())
     phases = scenario.spec.phases.values()
@@ -185,7 +123,7 @@ def graphs_in_use(scenario: Scenario) -> dict[str, nx.MultiDiGraph[str]]:
     return {task: nx.MultiDiGraph(scenario.tasks[task].graph, utilities=highest) for task in used}
 
 
-def assumptions(scenario: Scenario) -> None:
+def assumptions(scenario: Components) -> None:
     """Refuse a task that a plugin says it cannot do. A task's plugins see that task alone."""
     for place, tree in scenario.roots().items():
         for path, plugin in by_path(tree):
@@ -197,7 +135,7 @@ def assumptions(scenario: Scenario) -> None:
                         raise NotApplicableError(f"{who} cannot do the task '{task}': {reason}")
 
 
-def partners(scenario: Scenario) -> dict[tuple[str, str], tuple[str, str]]:
+def partners(scenario: Components) -> dict[tuple[str, str], tuple[str, str]]:
     """Return, for each yoked phase of each group, the group and phase that it follows."""
     found: dict[tuple[str, str], tuple[str, str]] = {}
     for group, labelled in scenario.groups.items():
@@ -214,7 +152,7 @@ def partners(scenario: Scenario) -> dict[tuple[str, str], tuple[str, str]]:
     return found
 
 
-def measures(scenario: Scenario) -> None:
+def measures(scenario: Components) -> None:
     """Check the names that plugins are given, and that measures' bins can be counted."""
     edges = [edge for task in scenario.tasks.values() for edge in task.spec.transitions]
     states = [state for task in scenario.tasks.values() for state in task.spec.states.values()]
@@ -252,7 +190,7 @@ def _check_parameters(plugin: Plugin, known: dict[str, dict[str, None]], may_var
             raise InputError("only an architecture's parameters can vary; give one number", path)
 
 
-def claims(scenario: Scenario) -> list[ClaimSpec]:
+def claims(scenario: Components) -> list[ClaimSpec]:
     """Return the claims that are about this run's architectures, with every name filled in."""
     kept: list[ClaimSpec] = []
     for name in scenario.spec.ladder:
@@ -282,7 +220,7 @@ def claims(scenario: Scenario) -> list[ClaimSpec]:
 
 
 def _resolve(
-    scenario: Scenario, side: Side, parent: Side, needed: set[str], path: tuple[Key, ...]
+    scenario: Components, side: Side, parent: Side, needed: set[str], path: tuple[Key, ...]
 ) -> None:
     if side.value is None:
         with scenario.at(*path):

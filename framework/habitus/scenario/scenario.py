@@ -1,70 +1,21 @@
 """A scenario whose parts are built and agree with each other."""
 
-import contextlib
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from habitus.contract import trees
-from habitus.contract.kinds import Controller, Measure
-from habitus.contract.plugin import Plugin, walk
 from habitus.contract.registry import is_importable
-from habitus.contract.values import checked
-from habitus.reading.documents import Document, typed
+from habitus.reading.documents import typed
 from habitus.reading.inputs import read_bytes
 from habitus.scenario import checks
-from habitus.scenario.bundled import locate
-from habitus.scenario.changes import changed, rooted
-from habitus.scenario.schema import Bin, Binned, PhaseSpec, ScenarioSpec
+from habitus.scenario.components import Components
+from habitus.scenario.draft import Draft
 from habitus.scenario.writing import to_yaml
-from habitus.support.errors import InputError, Key, KeyPath, unknown
-from habitus.tasks.graph import TaskGraph, build_task
+from habitus.support.errors import InputError
 
 
-@dataclass(frozen=True)
-class Measured:
-    """A measure plugin, and the width of its bins."""
-
-    plugin: Measure
-    bin: Bin | None
-    figure: str
-
-
-@dataclass(frozen=True)
-class Draft:
-    """A scenario before it is checked, with where each part of it was written."""
-
-    data: Mapping[str, Any]
-    folder: Path
-    document: Document | None = None
-    options: tuple[tuple[KeyPath, str], ...] = ()
-    chosen: Sequence[str] | None = None
-
-    @classmethod
-    def of(cls, given: "ScenarioLike") -> "Draft":
-        """Start from a bundled name, a path, a mapping or a scenario."""
-        if isinstance(given, Scenario):
-            return given.draft
-        if isinstance(given, Mapping):
-            return cls(given, Path.cwd())
-        path = locate(given)
-        document = Document(read_bytes(path), str(path))
-        if not isinstance(document.data, dict):
-            cause = "a scenario is a mapping with keys such as `tasks` and `phases`"
-            raise InputError(cause, origin=document.origin(()))
-        return cls({"name": path.stem} | document.data, path.resolve().parent, document)
-
-    def origin(self, path: KeyPath) -> str:
-        """Name the option, or else the file and line, that gave the value at a path."""
-        for keys, option in reversed(self.options):
-            if path[: len(keys)] == keys:
-                return option
-        return self.document.origin(path) if self.document else ""
-
-
-class Scenario:
+class Scenario(Components):
     """An experiment: tasks, architectures, phases, groups, measures and claims.
 
     Give a bundled name, a path or a mapping, or a scenario file's keys as keyword arguments.
@@ -81,26 +32,14 @@ class Scenario:
     """
 
     def __init__(self, given: "ScenarioLike | Draft | None" = None, /, **keys: Any) -> None:
-        draft = given if isinstance(given, Draft) else Draft.of({} if given is None else given)
-        self.draft = _with_values(draft, keys, "")
-        with self.at():
-            self.spec = spec = checked(ScenarioSpec, self.draft.data)
-        self.name, self.seed, self.subjects = spec.name, spec.seed, spec.subjects
-        self.tasks: dict[str, TaskGraph] = {}
-        for name, task in spec.tasks.items():
-            with self.at("tasks", name):
-                self.tasks[name] = build_task(task, draft.folder)
-        self.architectures = self._build_architectures()
-        self.measures = {name: self._build_measure(name) for name in spec.measures}
-        self.outcomes = checks.outcomes(self)
+        super().__init__(_draft_of({} if given is None else given).with_values(keys))
         checks.phases(self)
-        self.groups = self._build_groups()
         self.partners = checks.partners(self)
         checks.measures(self)
         checks.assumptions(self)
         self.claims = checks.claims(self)
         self.points = None
-        if spec.sweep:
+        if self.spec.sweep:
             from habitus.scenario.sweep import points_of  # pandas takes a while to import
 
             with self.at("sweep"):
@@ -108,10 +47,10 @@ class Scenario:
 
     def at_point(self, values: Mapping[str, Any]) -> "Scenario":
         """Return the scenario with no sweep, and with these values at their paths."""
-        draft = _with_values(self.built(), {"sweep": {}}, "")
+        draft = self.built().with_values({"sweep": {}})
         for path, value in values.items():
-            origin = self.draft.origin(("sweep", path)).replace("{", "{{").replace("}", "}}")
-            draft = _with_values(draft, {path: value}, f"{origin}: in the sweep".removeprefix(": "))
+            origin = self.draft.origins.of(("sweep", path)).replace("{", "{{").replace("}", "}}")
+            draft = draft.with_values({path: value}, f"{origin}: in the sweep".removeprefix(": "))
         return Scenario(draft)
 
     def built(self) -> Draft:
@@ -130,57 +69,6 @@ class Scenario:
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Scenario, (self.built(),)
-
-    @contextlib.contextmanager
-    def at(self, *keys: Key) -> Iterator[None]:
-        """Give any `InputError` that is raised inside its place in this scenario."""
-        try:
-            yield
-        except InputError as error:
-            if error.origin:
-                raise
-            path = (*keys, *error.path)
-            raise type(error)(error.cause, path, self.draft.origin(path)) from error.__cause__
-
-    def _build_architectures(self) -> dict[str, Controller]:
-        built = {}
-        for name in self.draft.chosen or self.spec.architectures:
-            with self.at("architectures"):
-                tree = self.spec.architectures[
-                    checks.pick("architecture", name, self.spec.architectures)
-                ]
-            with self.at("architectures", name):
-                built[name] = trees.build(tree, Controller, self.draft.folder)
-        return built
-
-    def _build_measure(self, name: str) -> Measured:
-        given = self.spec.measures[name]
-        settings = dict(given) if isinstance(given, Mapping) else {"use": given}
-        with self.at("measures", name):
-            own = checked(Binned, {key: settings.pop(key, None) for key in Binned.model_fields})
-            plugin = trees.build(settings, Measure, self.draft.folder)
-            return Measured(plugin, own.bin, own.figure or name)
-
-    def _build_groups(self) -> dict[str, dict[str, PhaseSpec]]:
-        phases = self.spec.phases
-        self.spec.groups = self.spec.groups or {"all": list(phases)}
-        groups: dict[str, dict[str, PhaseSpec]] = {}
-        for group, names in self.spec.groups.items():
-            groups[group], times = {}, Counter[str]()
-            for position, name in enumerate(names):
-                with self.at("groups", group, position):
-                    if name not in phases:
-                        raise InputError(unknown("phase", name, phases))
-                    times[name] += 1
-                    label = name if times[name] == 1 else f"{name}#{times[name]}"
-                    if label in groups[group]:
-                        raise InputError(f"two phases would be labelled '{label}'")
-                    groups[group][label] = phases[name]
-        return groups
-
-    def task_of(self, phase: PhaseSpec) -> TaskGraph:
-        """Return a phase's task."""
-        return self.tasks[phase.task or ""]
 
     def changed(
         self,
@@ -229,18 +117,6 @@ class Scenario:
         }
         return trees.plain(typed(listed), folder)
 
-    def roots(self) -> dict[KeyPath, Plugin]:
-        """Return the tree of each architecture, task plugin and measure, by its place."""
-        return {
-            **{("architectures", name): tree for name, tree in self.architectures.items()},
-            **{("tasks", name): task.plugin for name, task in self.tasks.items() if task.plugin},
-            **{("measures", name): measure.plugin for name, measure in self.measures.items()},
-        }
-
-    def plugins(self) -> list[Plugin]:
-        """Return every plugin that the scenario uses."""
-        return [plugin for root in self.roots().values() for plugin in walk(root)]
-
     def save(self, path: str | Path) -> None:
         """Write a new scenario file, with every default filled in."""
         for cls in {type(plugin) for plugin in self.plugins()}:
@@ -265,16 +141,10 @@ class Scenario:
 ScenarioLike = Scenario | Mapping[str, Any] | str | Path
 
 
-def _with_values(draft: Draft, values: Mapping[str, Any], option: str) -> Draft:
-    data, options = draft.data, list(draft.options)
-    for path, value in values.items():
-        origin = option.format(path)
-        try:
-            data, keys = changed(data, path, rooted(value, path) if option else value)
-        except InputError as error:
-            raise InputError(error.cause, error.path, origin) from None
-        options.append((keys, origin))
-    return Draft(data, draft.folder, draft.document, tuple(options), draft.chosen)
+def _draft_of(given: ScenarioLike | Draft) -> Draft:
+    if isinstance(given, Scenario):
+        return given.draft
+    return given if isinstance(given, Draft) else Draft.of(given)
 
 
 def prepare(
@@ -289,31 +159,7 @@ def prepare(
     simple = {k: v for k, v in (("subjects", subjects), ("seed", seed)) if v is not None}
     if isinstance(given, Scenario) and not (simple or set or architectures):
         return given
-    draft = Draft.of(given)
+    draft = _draft_of(given)
     if architectures:
-        draft = _choosing(
-            draft, [architectures] if isinstance(architectures, str) else architectures
-        )
-    return Scenario(_with_values(_with_values(draft, set or {}, "--set"), simple, "--{}"))
-
-
-def _choosing(draft: Draft, references: Sequence[str]) -> Draft:
-    """Keep to some architectures, and add those that the scenario lacks."""
-    own = draft.data.get("architectures") or {}
-    if not isinstance(own, Mapping):
-        return draft
-    known, chosen, options = (
-        {str(name): tree for name, tree in own.items()},
-        [],
-        list(draft.options),
-    )
-    for name in dict.fromkeys(references):
-        if name not in known:
-            tree = checks.outside_architecture(name, known)
-            name = name if checks.label_of(name) in known else checks.label_of(name)
-            known[name] = tree
-            options.append((("architectures", name), "--architectures"))
-        chosen.append(name)
-    return Draft(
-        {**draft.data, "architectures": known}, draft.folder, draft.document, tuple(options), chosen
-    )
+        draft = draft.choosing([architectures] if isinstance(architectures, str) else architectures)
+    return Scenario(draft.with_values(set or {}, "--set").with_values(simple, "--{}"))

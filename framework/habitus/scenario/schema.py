@@ -1,34 +1,15 @@
 """The keys of a scenario file."""
 
-import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from habitus.contract.values import Section, Whole
+from habitus.claims.spec import ClaimSpec
+from habitus.contract.values import Section
+from habitus.reading.fields import STOPS, UNITS, Count, Name, Names, Unit, only_one, short_for
 from habitus.support.errors import InputError
-from habitus.tasks.spec import Name, Names, TransitionSpec
-
-Unit = Literal["steps", "trials", "seconds"]
-UNITS: tuple[Unit, ...] = ("steps", "trials", "seconds")
-STOPS = (*UNITS, "rewards")
-
-Count = Annotated[Whole, Field(ge=1)]
-Span = tuple[float | None, float | None]
-
-
-def _only(section: Section, keys: tuple[str, ...], required: bool) -> Any:
-    given = [key for key in keys if getattr(section, key) is not None]
-    if len(given) > 1 or (required and not given):
-        amount = "exactly" if required else "at most"
-        raise InputError(f"give {amount} one of {', '.join(keys)}", given[1:2])
-    return given[0] if given else None
-
-
-def _short_for(key: str) -> BeforeValidator:
-    """Let a bare value stand for a mapping with one key."""
-    return BeforeValidator(lambda v: v if isinstance(v, Mapping | Section) else {key: v})
+from habitus.tasks.spec import TransitionSpec
 
 
 class Setting(Section):
@@ -84,7 +65,7 @@ class PhaseSpec(Section):
     revalue: dict[Name, float] = Field({}, description="New utilities, which last from here on.")
     extinction: bool = Field(False, description="Withhold every outcome.")
     learning: bool = Field(True, description="False makes the phase a probe: nothing is learned.")
-    yoked_to: Annotated[Partner, _short_for("group")] | None = Field(
+    yoked_to: Annotated[Partner, short_for("group")] | None = Field(
         None, description="Deliver what this group's subjects earned, when they earned it."
     )
     stimulation: Annotated[
@@ -97,7 +78,7 @@ class PhaseSpec(Section):
     @property
     def stop(self) -> tuple[str, float]:
         """What the phase counts, and how far."""
-        unit = _only(self, STOPS, required=True)
+        unit = only_one(self, STOPS, required=True)
         return unit, getattr(self, unit)
 
     @model_validator(mode="after")
@@ -119,12 +100,12 @@ class Bin(Section):
     @property
     def width(self) -> tuple[Unit, float]:
         """The unit and the amount."""
-        unit = _only(self, UNITS, required=True)
+        unit = only_one(self, UNITS, required=True)
         return unit, getattr(self, unit)
 
     @model_validator(mode="after")
     def _one_unit(self) -> Self:
-        _only(self, UNITS, required=True)
+        only_one(self, UNITS, required=True)
         return self
 
 
@@ -132,82 +113,9 @@ class Binned(Section):
     """The keys of a measure that are not its plugin's."""
 
     figure: Name | None = Field(None, description="Measures that give one name share a figure.")
-    bin: Annotated[Bin, _short_for("steps")] | None = Field(
+    bin: Annotated[Bin, short_for("steps")] | None = Field(
         None, description="The width of a bin. Without it, there is one value for each phase."
     )
-
-
-class Side(Section):
-    """One side of a claim: `value` or a window's mean, divided by `over`, less `minus`."""
-
-    value: float | None = Field(None, description="A constant. A bare number means this.")
-    group: Name | None = Field(None, description="Optional if there is only one.")
-    phase: Name | None = Field(None, description="Optional if the group has only one.")
-    measure: Name | None = Field(None, description="By default, the claim's.")
-    architecture: Name | None = Field(None, description="By default, the one being judged.")
-    steps: Span | None = Field(None, description="From the first up to the second; see Windows.")
-    trials: Span | None = Field(None, description="The same, in trials.")
-    seconds: Span | None = Field(None, description="The same, in seconds.")
-    over: Annotated["Side", _short_for("value")] | None = Field(
-        None, description="A baseline to divide by."
-    )
-    minus: Annotated["Side", _short_for("value")] | None = Field(
-        None, description="A side to subtract."
-    )
-
-    @property
-    def window(self) -> tuple[Unit, float, float]:
-        """The unit, start and end. Negative numbers count from the end of the phase."""
-        unit = _only(self, UNITS, required=False)
-        start, end = getattr(self, unit) if unit else (None, None)
-        return unit or "steps", start or 0.0, math.inf if end is None else end
-
-    def windows(self) -> list["Side"]:
-        """Return this side and those inside it, leaving out constants."""
-        inside = [each for inner in (self.over, self.minus) if inner for each in inner.windows()]
-        return [self, *inside] if self.value is None else inside
-
-    @model_validator(mode="after")
-    def _one_thing(self) -> Self:
-        unit, start, end = self.window
-        if (start < 0) == (end < 0) and start >= end:
-            raise InputError("this window is empty", [unit])
-        if start < 0 and end == 0:
-            raise InputError(f"to reach the end of the phase, write [{start:g}, null]", [unit])
-        if self.value is not None and self.plain().keys() - {"value", "over", "minus"}:
-            raise InputError("a side is a `value` or a window, not both", ["value"])
-        return self
-
-
-class ClaimSpec(Section):
-    """What the experiment is said to show."""
-
-    says: Name = Field(description="The claim in words.")
-    measure: Name | None = Field(None, description="Optional if there is only one.")
-    of: Annotated[Side, _short_for("value")] = Field(description="The side that is judged.")
-    relation: Literal["lower", "higher", "same"] = Field(alias="is", description="The relation.")
-    than: Annotated[Side, _short_for("value")] = Field(description="The side to compare with.")
-    margin: float = Field(
-        0.0, ge=0, description="`lower` and `higher`: by more than this. `same`: within it."
-    )
-    confidence: float = Field(0.95, gt=0, lt=1, description="The level of the interval.")
-    architectures: Names | None = Field(None, description="Those it is for. By default, all.")
-
-    acquisition: bool = Field(
-        False, description="In `compare`, every row first needs this to hold."
-    )
-    row: Name | None = Field(
-        None, description="In `compare`, its row. All of a row's claims count."
-    )
-    after: Literal["moderate", "extended"] | None = Field(
-        None, description="In `compare`, the rung of the ladder. By default, the top."
-    )
-
-    @model_validator(mode="after")
-    def _can_hold(self) -> Self:
-        if self.relation == "same" and self.margin == 0:
-            raise InputError("`is: same` needs a `margin` above 0", ["is"])
-        return self
 
 
 class ScenarioSpec(Section):

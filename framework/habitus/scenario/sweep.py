@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
@@ -13,12 +13,10 @@ from pydantic import Field
 from habitus.contract import trees
 from habitus.contract.values import Section, checked
 from habitus.reading.documents import typed
+from habitus.reading.fields import STOPS, Count
 from habitus.reading.inputs import headings_of, read_sheet
-from habitus.scenario.schema import STOPS, Count
+from habitus.scenario.components import Components
 from habitus.support.errors import InputError
-
-if TYPE_CHECKING:
-    from habitus.scenario.scenario import Scenario
 
 MOST_POINTS = 1_000_000
 
@@ -87,7 +85,7 @@ def _column(given: Any, fractions: np.ndarray | None) -> list[Any]:
     return values if fractions is None else [values[int(f * len(values))] for f in fractions]
 
 
-def points_of(scenario: "Scenario") -> pd.DataFrame | None:
+def points_of(scenario: Components) -> pd.DataFrame | None:
     """Return a scenario's points, with a column for each path, or None if it has no sweep."""
     paths = dict(scenario.spec.sweep)
     if not paths:
@@ -121,7 +119,7 @@ def points_of(scenario: "Scenario") -> pd.DataFrame | None:
     return pd.DataFrame(list(itertools.product(*columns.values())), columns=list(columns))
 
 
-def parameter_at(scenario: "Scenario", path: str) -> tuple[str, str, list[trees.Target]] | None:
+def parameter_at(scenario: Components, path: str) -> tuple[str, str, list[trees.Target]] | None:
     """Return the plugin, the rest of the path and its targets, if a path names a parameter."""
     owners = {
         f"architectures.{name}.": (name, tree) for name, tree in scenario.architectures.items()
@@ -133,14 +131,14 @@ def parameter_at(scenario: "Scenario", path: str) -> tuple[str, str, list[trees.
     return None
 
 
-def phase_of(scenario: "Scenario", path: str) -> str | None:
+def phase_of(scenario: Components, path: str) -> str | None:
     """Return the phase whose length a path is."""
     return next(
         (n for n, p in scenario.spec.phases.items() if path == f"phases.{n}.{p.stop[0]}"), None
     )
 
 
-def is_whole(scenario: "Scenario", path: str) -> bool:
+def is_whole(scenario: Components, path: str) -> bool:
     """Tell whether a path takes whole numbers alone."""
     if found := parameter_at(scenario, path):
         return found[2][0].declaration.number_type is int

@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -73,6 +73,23 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
         return f"unknown {what} '{name}'; did you mean '{by_case[nearest[0]]}'?"
     listed = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
     return f"unknown {what} '{name}'; " + (f"choose from {listed}" if names else "there are none")
+
+
+def pick(what: str, name: str | None, known: Collection[str], *path: Key) -> str:
+    """Check a name. It may be left out if there is only one."""
+    if name is None and len(known) == 1:
+        return next(iter(known))
+    if name is None:
+        choices = f"one of {', '.join(known)}" if known else "there are none"
+        raise InputError(f"say which {what}: {choices}", path[:-1])
+    if name not in known:
+        raise InputError(unknown(what, name, known), path)
+    return name
+
+
+def pick_or_first(what: str, name: str | None, known: Collection[str]) -> str:
+    """Check a name. If it is left out, take the first."""
+    return pick(what, name or next(iter(known), None), known)
 
 
 def users_line(error: BaseException) -> str:

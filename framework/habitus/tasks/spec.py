@@ -5,20 +5,16 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from habitus.contract.values import MAPPING, Section, Whole
-from habitus.reading.inputs import composed
+from habitus.reading.fields import Name, Names
 from habitus.support.errors import InputError, unknown
 
 MOST_STATES = 1_000_000
 ROUNDING = 1e-6
 
-Name = Annotated[str, Field(min_length=1), AfterValidator(composed)]
 Seconds = Annotated[float, Field(ge=0)]
-Names = Annotated[
-    list[Name], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
-]
 
 
 def _amounts(given: Any) -> Any:

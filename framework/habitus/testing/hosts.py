@@ -11,8 +11,8 @@ from habitus.contract.declarations import REQUIRED, Parameter, declarations, par
 from habitus.contract.kinds import Arbiter, Controller, MacroRule, Measure, Planner, Task, Valuer
 from habitus.contract.messages import Choice, Pair, Space, Step
 from habitus.contract.plugin import Part, Plugin, part
+from habitus.reading.fields import STOPS
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.schema import STOPS
 from habitus.support.errors import InputError
 
 SUBJECTS, STEPS = 3, 300
