@@ -20,6 +20,7 @@ from habitus.fitting.data import sessions
 from habitus.fitting.formats import Events, read_data
 from habitus.fitting.likelihood import Likelihood
 from habitus.fitting.model import usual
+from habitus.planning.resolve import plan_of
 from timing import command, compare, cores, printed, rate_of, steps_a_second
 
 LEVER = {"scenario": "devaluation", "architectures": ["habit"]}
@@ -57,9 +58,9 @@ def likelihood(_):
         Events(["reward"]),
     )
     sheet = read_data(events, layout, {})
-    session = sessions(layout.steps(sheet), sheet, design)[0]
+    session = sessions(layout.steps(sheet), sheet, plan_of(design))[0]
     free = usual(design.architectures["hybrid"])
-    score = Likelihood(design, "hybrid", free, [session], Mode("compiled"))
+    score = Likelihood(plan_of(design), "hybrid", free, [session], Mode("compiled"))
     values = np.random.default_rng(0).uniform(0.1, 0.9, (20_000, 7)) * [1, 1, 1, 8, 8, 0.5, 1]
     first, second = session.steps[::2], session.steps[1::2]
     trials = np.stack(

@@ -1,27 +1,24 @@
 """Cut a run into blocks of subjects, and run one block."""
 
+import itertools
 import math
 import threading
 import uuid
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
 from habitus.batch.parts import BlockResult
-from habitus.batch.pool import Shop
 from habitus.compiling import fingerprint, reads_outside
 from habitus.contract import trees
 from habitus.contract.plugin import by_path
-from habitus.engine.cohort import Cohort, signals_of
+from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Listener, Population
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Stretches, Tally
-from habitus.planning.group import Group
-from habitus.planning.sweeps import Points, variants
-from habitus.scenario.scenario import Scenario
+from habitus.planning.plan import Plan
 from habitus.support.errors import RunError, dotted
 
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
@@ -49,13 +46,14 @@ class Batch:
 
     def __init__(self, cohort: Cohort, vocabulary: Vocabulary, logged: int) -> None:
         self.cohort, self.vocabulary, self.logged = cohort, vocabulary, logged
-        self.plan = Stretches(cohort)
-        self.typical_steps = sum(_TYPICAL_STEPS[unit] * n for unit, n in self.plan.stops.values())
-        self.subject_bytes = cohort.subject_bytes + 3 * self.plan.subject_bytes
+        self.plan, self.stretches = cohort.plan, Stretches(cohort)
+        phases = cohort.group.phases
+        self.typical_steps = sum(_TYPICAL_STEPS[p.unit] * float(p.lengths.max()) for p in phases)
+        self.subject_bytes = cohort.subject_bytes + 3 * self.stretches.subject_bytes
 
     def blocks(self, workers: int, size: int | None, done: Mapping[int, range]) -> Iterator[range]:
         """Cut the rows into blocks, around those that are done. No result depends on the cuts."""
-        rows, subjects, start = self.cohort.rows, self.cohort.scenario.subjects, 0
+        rows, subjects, start = self.plan.rows, self.plan.subjects, 0
         slowness = 1 if self.cohort.stepping.is_compiled else 200
         most = min(BLOCK_BYTES / self.subject_bytes, BLOCK_STEPS / slowness / self.typical_steps)
         if rows * self.typical_steps > LOGGED_STEPS:
@@ -75,18 +73,17 @@ class Batch:
 
     def compile(self) -> None:
         """Get the machine code ready, so that no block has to wait for it."""
-        cohort = self.cohort
-        Population(cohort, [0], [Tally(self.plan, None)] if self.plan.stretches else [], False)
+        tallies = [Tally(self.stretches, None)] if self.plan.measures else []
+        Population(self.cohort, [0], tallies, will_run=False)
 
     def identity(self) -> str:
         """Return a hash of all that the plugins start with, whatever `setup` took it from."""
         cohort = self.cohort
-        starts = [cohort.start(0), self.plan.measures()]
+        starts = [cohort.start(0), self.stretches.measures()]
         if reads_outside(starts, trees.STEP_HOOKS):
             return uuid.uuid4().hex
-        others = (
-            () if cohort.is_alike or not reads_outside(starts, ["setup"]) else range(cohort.rows)
-        )
+        may_differ = not cohort.is_alike and reads_outside(starts, ["setup"])
+        others = range(self.plan.rows if may_differ else 0)
         return fingerprint([starts, [fingerprint(cohort.start(row)) for row in others]])
 
     def results(self, rows: range, stop: threading.Event) -> list[BlockResult]:
@@ -94,33 +91,33 @@ class Batch:
         try:
             return [self._run(rows, _Stopper(stop))]
         except RunError as error:
-            if self.cohort.points is None:
+            if self.plan.points is None:
                 raise
-            subjects = self.cohort.scenario.subjects
+            subjects = self.plan.subjects
             if len(rows) > subjects:
                 half = len(rows) // subjects // 2 * subjects
                 return [*self.results(rows[:half], stop), *self.results(rows[half:], stop)]
             log = Log(self.vocabulary, 0)
             Population(self.cohort, [0], [log], False)
-            means = [np.full((len(rows), 1), np.nan) for _ in self.plan.stretches]
+            means = [np.full((len(rows), 1), np.nan) for _ in self.stretches.all]
             return [BlockResult(rows, 0, means, log.events(), log.macros(), failure=str(error))]
 
     def _run(self, rows: range, stopper: _Stopper) -> BlockResult:
         lengths = Lengths()
-        if self.plan.needs_lengths:
+        if self.stretches.needs_lengths:
             self._simulate(rows, [stopper, lengths])
-        tally = Tally(self.plan, lengths.found if self.plan.needs_lengths else None)
+        tally = Tally(self.stretches, lengths.found if self.stretches.needs_lengths else None)
         log = Log(self.vocabulary, self.logged)
-        pool = self._simulate(
-            rows, [stopper, log, *([tally] if self.plan.stretches else [])]
-        ).block.subjects
+        has_measures = bool(self.plan.measures)
+        listeners: list[Listener] = [stopper, log, tally] if has_measures else [stopper, log]
+        pool = self._simulate(rows, listeners).block.subjects
         return BlockResult(
             rows=rows,
             steps=int(pool.get("total_steps").sum()),
-            means=tally.means() if self.plan.stretches else [],
+            means=tally.means() if has_measures else [],
             events=log.events(),
             macros=log.macros(),
-            extremes=tally.extremes() if self.plan.stretches else np.zeros(0),
+            extremes=tally.extremes() if has_measures else np.zeros(0),
             cautions={
                 f"{dotted(path) or 'controller'}: {message}": count
                 for path, plugin in by_path(self.cohort.blueprint)
@@ -137,50 +134,26 @@ class Batch:
         return population
 
 
-class Workshop(Shop[tuple[int, range], list[BlockResult]]):
-    """All the work of a run, once all of it is known to be sound.
+def batches_of(plans: Sequence[Plan], engine: Engine, logged: float) -> list[Batch]:
+    """Return a batch for each plan, architecture and group.
 
     Args:
-        scenario: What to run.
+        plans: What to run.
         engine: How.
         logged: How many subjects of each group have their events kept. In a sweep that is at the
             first point alone, unless it is infinite.
-        may_lack: Whether a signal may be missing from every architecture.
     """
+    batches, mode = [], Mode(engine)
+    for plan in plans:
+        vocabulary, is_first = Vocabulary(plan), plan.point_numbers[0] == 0
+        rows = plan.rows if math.isinf(logged) else min(logged, plan.subjects) * is_first
+        for architecture, group in itertools.product(plan.architectures, plan.groups):
+            batches.append(Batch(Cohort(plan, architecture, group, mode), vocabulary, int(rows)))
+    return batches
 
-    def __init__(
-        self, scenario: Scenario, engine: Engine, logged: float, may_lack: bool = False
-    ) -> None:
-        may_lack = may_lack or bool(scenario.draft.chosen)
-        self.recipe = (scenario, engine, logged, may_lack)
-        self.batches: list[Batch] = []
-        mode = Mode(engine)
-        sets: Any = [(scenario, None)]
-        if scenario.points is not None:
-            with scenario.at():
-                sets = list(variants(scenario, scenario.points))
-        for variant, points in sets:
-            self._add(variant, points, mode, logged)
-        for text, path in signals_of(scenario).items():
-            lacking = all(text in batch.cohort.lacks for batch in self.batches)
-            if lacking and not may_lack:
-                with scenario.at(*path):
-                    raise self.batches[0].cohort.lacks[text]
 
-    def _add(self, scenario: Scenario, points: Points | None, mode: Mode, logged: float) -> None:
-        groups, vocabulary = (
-            [Group(scenario, name, points) for name in scenario.groups],
-            Vocabulary(scenario),
-        )
-        is_first = points is None or points.numbers[0] == 0
-        for architecture in scenario.architectures:
-            for group in groups:
-                cohort = Cohort(scenario, architecture, group, mode, points)
-                rows = (
-                    cohort.rows if math.isinf(logged) else min(logged, scenario.subjects) * is_first
-                )
-                self.batches.append(Batch(cohort, vocabulary, int(rows)))
-
-    def do(self, order: tuple[int, range], stop: threading.Event) -> list[BlockResult]:
-        """Run some rows of the work with this number."""
-        return self.batches[order[0]].results(order[1], stop)
+def run_block(
+    batches: Sequence[Batch], order: tuple[int, range], stop: threading.Event
+) -> list[BlockResult]:
+    """Run some rows of the batch with this number."""
+    return batches[order[0]].results(order[1], stop)

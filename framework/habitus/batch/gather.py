@@ -1,5 +1,6 @@
 """Gather blocks, in order, into the tables of a result."""
 
+import itertools
 import math
 from collections import Counter, defaultdict
 from functools import partial
@@ -15,6 +16,7 @@ from habitus.claims.judging import Verdict, judge
 from habitus.claims.spec import Side
 from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
+from habitus.planning.plan import Plan
 
 MEASURE_COLUMNS = ["architecture", "group", "phase", "measure", "bin", "mean", "sem", "n"]
 CLAIM_COLUMNS = ["architecture", "claim", *Verdict._fields]
@@ -24,42 +26,40 @@ class _Share:
     """What has been gathered for one cohort."""
 
     def __init__(self, batch: Batch) -> None:
-        self.batch, self.numbers = batch, batch.cohort.point_numbers
-        self.subjects = batch.cohort.scenario.subjects
-        self.curves = {stretch: Moments(len(self.numbers)) for stretch in batch.plan.curves}
+        self.cohort, self.words, self.stretches = batch.cohort, batch.vocabulary, batch.stretches
+        self.plan, self.numbers = batch.plan, batch.plan.point_numbers
+        self.subjects = batch.plan.subjects
+        self.curves = {stretch: Moments(len(self.numbers)) for stretch in self.stretches.curves}
         self.single: dict[Stretch, list[np.ndarray]] = defaultdict(list)
-        self.drawn: dict[str, list[np.ndarray]] = defaultdict(list)
-        self._extremes = np.zeros((len(batch.plan.stretches), 4, len(self.numbers)))
+        self._extremes = np.zeros((len(self.stretches.all), 4, len(self.numbers)))
 
     def add(self, result: BlockResult) -> None:
         if result.extremes.size:
             so_far = self._extremes[..., result.rows.start // self.subjects :]
             so_far = so_far[..., : result.extremes.shape[2]]
             np.maximum(so_far, result.extremes, out=so_far)
-        for stretch, means in zip(self.batch.plan.stretches, result.means, strict=True):
+        for stretch, means in zip(self.stretches.all, result.means, strict=True):
             if stretch in self.curves:  # a block is whole points, or a part of one
                 by_point = means.reshape(-1, min(len(means), self.subjects), means.shape[1])
                 self.curves[stretch].add(result.rows.start // self.subjects, by_point)
             if math.isinf(stretch.width):
                 self.single[stretch].append(means[:, 0])
-        for path, values in self.batch.cohort.drawn(np.array(result.rows)).items():
-            self.drawn[path].append(values)
 
     def by_point(self, stretch: Stretch) -> np.ndarray:
         return np.concatenate(self.single[stretch]).reshape(-1, self.subjects)
 
     def extremes(self, stretch: Stretch) -> ties.Extremes:
-        return ties.Extremes(*self._extremes[self.batch.plan.stretches.index(stretch)])
+        return ties.Extremes(*self._extremes[self.stretches.all.index(stretch)])
 
     def phases(self, measure: str) -> list[Stretch]:
-        return [Stretch(measure, label) for label in self.batch.cohort.group.labels]
+        return [Stretch(measure, label) for label in self.cohort.group.labels]
 
     def measures(self) -> list[pa.Table]:
-        cohort, words, tables = self.batch.cohort, self.batch.vocabulary, []
+        cohort, words, tables = self.cohort, self.words, []
         for stretch, moments in self.curves.items():
             count, (mean, sem) = moments.count, moments.summary()
             # Each point has the bins up to its last value, or all those of a phase of fixed length.
-            least = 1 if cohort.points else self.batch.plan.bins(stretch)
+            least = 1 if self.plan.points else self.stretches.bins(stretch)
             later = np.cumsum(count[:, ::-1], axis=1)[:, ::-1]
             point, column = np.nonzero((later > 0) | (np.arange(count.shape[1]) < least))
             zeros = np.zeros(len(point), np.int8)
@@ -77,17 +77,18 @@ class _Share:
         return tables
 
     def values(self) -> pa.Table:
-        cohort, words = self.batch.cohort, self.batch.vocabulary
-        measures, labels = list(cohort.scenario.measures), cohort.group.labels
-        shape = (len(labels), len(measures), cohort.rows)
+        cohort, words = self.cohort, self.words
+        measures, labels = list(self.plan.measures), cohort.group.labels
+        shape = (len(labels), len(measures), self.plan.rows)
         phase, measure, row = np.indices(shape, np.int32).reshape(3, -1)
         values = [v for p in labels for m in measures for v in self.single[Stretch(m, p)]]
+        subjects = self.plan.split(np.arange(self.plan.rows))[1]
         return pa.table(
             {
                 **words.who(cohort, row, phase),
                 "measure": words.column("measure", measures, measure),
                 "value": np.concatenate(values or [np.zeros(0)]),
-                **{path: np.concatenate(parts)[row] for path, parts in self.drawn.items()},
+                **{name: draw.of(subjects)[row] for name, draw in cohort.table.drawn.items()},
             }
         )
 
@@ -111,8 +112,8 @@ class Gatherer:
         self.shares[batch].add(result)
         self.steps += result.steps
         if result.failure:
-            point = batch.cohort.split(np.array(result.rows[:1]))[0]
-            self.failures.setdefault(int(batch.cohort.point_numbers[point][0]), result.failure)
+            point = batch.plan.point_numbers[result.rows.start // batch.plan.subjects]
+            self.failures.setdefault(int(point), result.failure)
         if len(result.macros) or not self._macros:
             self._macros.append(result.macros)
         for message, count in result.cautions.items():
@@ -146,22 +147,18 @@ class Gatherer:
 
     def claims(self) -> pd.DataFrame:
         """Return the rows of `claims.csv`, and each one's point."""
-        variants: dict[int, dict[tuple[str, str], _Share]] = defaultdict(dict)
-        for batch, share in self.shares.items():
-            variants[id(batch.cohort.scenario)][
-                batch.cohort.architecture, batch.cohort.group.name
-            ] = share
+        by_plan: dict[Plan, dict[tuple[str, str], _Share]] = defaultdict(dict)
+        for share in self.shares.values():
+            by_plan[share.plan][share.cohort.architecture, share.cohort.group.name] = share
         frames = []
-        for shares in variants.values():
-            first = next(iter(shares.values()))
-            for architecture in first.batch.cohort.scenario.architectures:
-                for claim in first.batch.cohort.scenario.claims:
-                    if architecture in (claim.architectures or ()):
-                        lookup = partial(_window, shares, architecture)
-                        steps = partial(_step, shares, architecture)
-                        values = (architecture, claim.says, *judge(claim, lookup, steps))
-                        columns = dict(zip(CLAIM_COLUMNS, values, strict=True))
-                        frames.append(pd.DataFrame(columns | {"point": first.numbers}))
+        for plan, shares in by_plan.items():
+            for name, claim in itertools.product(plan.architectures, plan.claims):
+                if name in (claim.architectures or ()):
+                    found = judge(
+                        claim, partial(_window, shares, name), partial(_step, shares, name)
+                    )
+                    columns = dict(zip(CLAIM_COLUMNS, (name, claim.says, *found), strict=True))
+                    frames.append(pd.DataFrame(columns | {"point": plan.point_numbers}))
         table = pd.concat(frames or [pd.DataFrame(columns=[*CLAIM_COLUMNS, "point"])])
         table = table[~table["point"].isin(self.failures)].astype(
             {"n_of": "Int64", "n_than": "Int64"}
@@ -175,9 +172,7 @@ def _window(
     share = shares[side.architecture or architecture, side.group or ""]
     values = share.by_point(Stretch.of(side))
     # A yoked subject and its partner share their random numbers, so they count as a pair.
-    partners = (
-        to[0] for at, to in share.batch.cohort.scenario.partners.items() if at[0] == side.group
-    )
+    partners = (phase.yoked_to[0] for phase in share.cohort.group.phases if phase.yoked_to)
     return next(partners, side.group or ""), values
 
 

@@ -17,7 +17,7 @@ class BlockResult:
     """The results of some rows of a cohort.
 
     Attributes:
-        means: For each stretch of the plan, each subject's value in each bin.
+        means: For each stretch, each subject's value in each bin.
         extremes: What `Tally.extremes` gives. Empty if nothing was measured.
         cautions: What plugins have to say, and of how many subjects.
         failure: Why this point of a sweep has no results, if it has none.

@@ -8,8 +8,8 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
-from typing import Any, Generic, TypeVar
+from functools import lru_cache
+from typing import Any, TypeVar
 
 from habitus.contract import registry
 from habitus.support.errors import InputError, RunError, at_least, needs_extra
@@ -18,28 +18,18 @@ Order = TypeVar("Order")
 Done = TypeVar("Done")
 
 
-class Shop(Generic[Order, Done]):
-    """Does one kind of work. A worker elsewhere builds its own shop from the same `recipe`."""
-
-    recipe: tuple[Any, ...]
-
-    def do(self, order: Order, stop: threading.Event) -> Done:
-        """Do one piece. `stop` is set if the result is no longer wanted."""
-        raise NotImplementedError
-
-
 def usable_cores() -> int:
     """Return how many cores this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def _parcel(shop: Shop[Any, Any]) -> bytes:
-    """Pack a shop's recipe. Plugins from files and notebooks travel whole, with their source."""
+def _parcel(do: object) -> bytes:
+    """Pack a function. Plugins from files and notebooks travel whole, with their source."""
     cloudpickle, modules = needs_extra("cloudpickle", "cluster"), registry.local_modules()
     for module in modules:
         cloudpickle.register_pickle_by_value(module)
     try:
-        content = cloudpickle.dumps((type(shop), shop.recipe))
+        content = cloudpickle.dumps(do)
     finally:
         for module in modules:
             cloudpickle.unregister_pickle_by_value(module)
@@ -58,19 +48,17 @@ _building = threading.Lock()
 
 
 @lru_cache(maxsize=2)
-def _unpack(parcel: bytes) -> Shop[Any, Any]:
+def _unpack(parcel: bytes) -> Any:
     sources, content = pickle.loads(parcel)
     for name, lines in sources.items():
         linecache.cache[name] = (0, None, lines, name)
-    cls, recipe = pickle.loads(content)
-    shop: Shop[Any, Any] = cls(*recipe)
-    return shop
+    return pickle.loads(content)
 
 
 def _elsewhere(parcel: bytes, order: object) -> Any:
     with _building:
-        shop = _unpack(parcel)
-    return shop.do(order, threading.Event())
+        do = _unpack(parcel)
+    return do(order, threading.Event())
 
 
 class WorkerPool:
@@ -86,7 +74,7 @@ class WorkerPool:
         self.cluster = cluster
 
     @contextlib.contextmanager
-    def gathered(self) -> Iterator["WorkerPool"]:
+    def connected(self) -> Iterator["WorkerPool"]:
         """Yield a pool whose cluster is connected, and close whatever had to be opened for it."""
         if not isinstance(self.cluster, str):
             size = 0 if self.cluster is None else sum(self.cluster.nthreads().values())
@@ -108,23 +96,28 @@ class WorkerPool:
                 )
             except (OSError, ValueError) as error:
                 raise InputError(f"no Dask scheduler answers at {self.cluster}: {error}") from None
-            yield stack.enter_context(WorkerPool(self.workers, client).gathered())
+            yield stack.enter_context(WorkerPool(self.workers, client).connected())
 
     def in_order(
-        self, shop: Shop[Order, Done], orders: Iterable[Order]
+        self, do: Callable[[Order, threading.Event], Done], orders: Iterable[Order]
     ) -> Generator[tuple[Order, Done], None, None]:
-        """Yield each order with its result. Only a few are ever waiting, so memory stays flat."""
+        """Yield each order with its result. Only a few are ever waiting, so memory stays flat.
+
+        `do` also gets an event, which is set if its result is no longer wanted.
+        """
         stop = threading.Event()
         waiting: deque[tuple[Order, Any]] = deque()
-        with self.gathered() as pool, ThreadPoolExecutor(pool.workers) as threads:
-            submit: Callable[[Order], Any] = partial(threads.submit, partial(shop.do, stop=stop))
+        with self.connected() as pool, ThreadPoolExecutor(pool.workers) as threads:
             if pool.cluster is not None:
                 # As a task, not as scattered data, so that it outlives the worker that holds it.
-                parcel = pool.cluster.submit(bytes, _parcel(shop))
-                submit = partial(pool.cluster.submit, _elsewhere, parcel, pure=False)
+                parcel = pool.cluster.submit(bytes, _parcel(do))
             try:
                 for order in orders:
-                    waiting.append((order, submit(order)))
+                    if pool.cluster is None:
+                        future = threads.submit(do, order, stop)
+                    else:
+                        future = pool.cluster.submit(_elsewhere, parcel, order, pure=False)
+                    waiting.append((order, future))
                     if len(waiting) > 3 * pool.workers:
                         yield _next(waiting)
                 while waiting:

@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from habitus.cli import options
 from habitus.cli.terminal import say
-from habitus.support.errors import InputError
+from habitus.support.errors import InputError, pick_or_first
 
 Name = Annotated[str | None, Option(metavar="NAME", help="By default, the first.")]
 
@@ -43,7 +43,6 @@ def draw(
     from habitus.figures import style
     from habitus.figures.state_graph import Overlay, StateGraph
     from habitus.results import files
-    from habitus.support.errors import pick
 
     kind = style.check_format(out, (*style.FORMATS, "gif"))
     if not out.parent.is_dir() or (out.exists() and not force):
@@ -61,27 +60,21 @@ def draw(
     if of_subject and task is not None:
         raise InputError("a subject is drawn on the task of its --phase, so leave --task out")
     if of_subject:
+        from habitus.planning.resolve import plan_of
         from habitus.results.replay import Replay
         from habitus.results.views import Views
 
-        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
+        group = pick_or_first("group", group, scenario.groups)
         if (subject or 0) < 0:
             raise InputError("subjects are numbered from 0")
-        replay = Replay(
-            scenario, next(iter(scenario.architectures)), group, subject or 0, "compiled"
-        )
+        architecture = next(iter(scenario.architectures))
+        replay = Replay(plan_of(scenario), architecture, group, subject or 0, "compiled")
         views = Views(replay, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
-        content = (
-            views.animation() if kind == "gif" else style.render(views.draw(view or "graph"), kind)
-        )
+        figure = None if kind == "gif" else views.draw(view or "graph")
     else:
-        graph = (
-            graph
-            or scenario.tasks[pick("task", task or next(iter(scenario.tasks)), scenario.tasks)]
-        )
-        content = style.render(
-            StateGraph(graph, None, around, radius).draw(Overlay(), None, False), kind
-        )
+        graph = graph or scenario.tasks[pick_or_first("task", task, scenario.tasks)]
+        figure = StateGraph(graph, None, around, radius).draw(Overlay(), None, False)
+    content = views.animation() if figure is None else style.render(figure, kind)
     files.write_bytes(content, out)
     say(f"Wrote {out}")
 

@@ -1,200 +1,165 @@
-"""Everything that the subjects of one architecture in one group have in common."""
+"""Build the subjects of one architecture in one group, from a plan."""
 
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from habitus.compiling import Pool, Prefetcher, Slots, footprint
-from habitus.contract import trees
-from habitus.contract.declarations import parameters
+from habitus.compiling import Pool, Prefetcher, Slots, Table, footprint
 from habitus.contract.journal import Journal
-from habitus.contract.kinds import Controller
 from habitus.contract.messages import Choice, Event, Phase
 from habitus.contract.plugin import walk
 from habitus.engine.assembly import assemble, find_signal
-from habitus.engine.block import Block
+from habitus.engine.block import Block, Settings
 from habitus.engine.loops import Loop, Mode
 from habitus.engine.rehearsal import Rehearsal, too_late
-from habitus.engine.subject import Subject, Yoke
-from habitus.planning.group import Group
-from habitus.planning.parameters import ParameterTable
-from habitus.scenario.scenario import Scenario
+from habitus.engine.subject import STATIC, PhaseTables, Subject
+from habitus.engine.variants import TaskVariants
+from habitus.planning.parameters import MODEL
+from habitus.planning.plan import Plan
+from habitus.reading.fields import STOPS
 from habitus.support.errors import InputError, KeyPath
-
-if TYPE_CHECKING:
-    from habitus.planning.sweeps import Points
+from habitus.tasks.graph import Numbers
+from habitus.tasks.tables import NO_TRANSITIONS, frozen
 
 REHEARSED = 64  # subjects whose `reset` is tried, since it may take another branch in each
-
-
-def signals_of(scenario: Scenario) -> dict[str, KeyPath]:
-    """Return the signals that a scenario records or measures, with where it asks for each."""
-    wanted: dict[str, KeyPath] = {t: ("record", i) for i, t in enumerate(scenario.spec.record)}
-    for name, measure in scenario.measures.items():
-        for path, (declaration, value) in trees.settings_of(measure.plugin).items():
-            if declaration.names == "signal" and value is not None:
-                wanted.setdefault(value, ("measures", name, *path))
-    return wanted
 
 
 class Cohort:
     """One architecture in one group. It builds blocks of its subjects, and compiles for them.
 
     Attributes:
-        rows: How many lives it has: one for each subject at each of its points in a sweep.
-        lengths: For each phase whose length is swept, its length at each point.
-        read_in_setup: The parameters that `setup` reads, or that `validate` makes something from.
-        signals: The names of the numbers that events carry.
-        lacks: For each signal that this architecture does not have, why.
+        table: Its parameter values.
+        sample: Its first subject's controller, as `setup` leaves it.
+        is_alike: Whether `setup` makes the same of every subject's values.
+        lacks: For each of the plan's signals that this architecture does not have, why.
         partners: For each yoked phase, the cohort and the phase that it is yoked to.
         subject_bytes: About how much memory one subject takes.
     """
 
-    def __init__(
-        self,
-        scenario: Scenario,
-        architecture: str,
-        group: Group,
-        mode: Mode,
-        points: "Points | None" = None,
-    ) -> None:
-        self.scenario, self.architecture, self.group = scenario, architecture, group
-        self.blueprint = scenario.architectures[architecture]
-        self.points = points
-        self.point_numbers = points.numbers if points else np.zeros(1, np.int64)
-        self.rows = len(self.point_numbers) * scenario.subjects
-        given = points.parameters.items() if points else ()
-        swept = {path: values for (name, path), values in given if name == architecture}
-        names = enumerate(scenario.spec.groups[group.name])
-        self.lengths = {
-            n: points.lengths[name] for n, name in names if points and name in points.lengths
-        }
-        self.key = (scenario.seed, group.name)
+    def __init__(self, plan: Plan, architecture: str, group: str, mode: Mode) -> None:
+        self.plan, self.architecture, self.group = plan, architecture, plan.groups[group]
+        self.blueprint = plan.architectures[architecture]
+        self.table = table = plan.parameters(architecture, group)
         self.stepping = Loop("advance", f"architecture '{architecture}'", mode)
         self.measuring = Loop("observe", "the measures", mode)
-        with scenario.at("architectures", architecture):
-            self.variation = ParameterTable(
-                architecture, self.blueprint, group.phases, group.stages, self.key, swept
-            )
-        sample, read = self._controller(self.variation.table(*np.zeros((2, 1), int))[0][0])
-        self.read_in_setup, self.sample = read, sample
-        self._task_values: dict[KeyPath, np.ndarray] = {
-            ("dynamics", position, name): values
-            for position, task in enumerate(group.dynamics)
-            for name, values in group.swept_parameters(task).items()
-        }
-        tasks, read_by_tasks = self._dynamics(0)
-        self.is_alike = not (
-            read & self.variation.by_subject or read_by_tasks & {*self._task_values}
-        )
-        everyone = (sample, *tasks, *(measure.plugin for measure in scenario.measures.values()))
+        (self.sample, *tasks), read = self._set_up(self.values(np.arange(1))[0, 0])
+        self.is_alike = not read & table.by_subject
+        everyone = (self.sample, *tasks, *plan.measures.values())
         plugins = (plugin for tree in everyone for plugin in walk(tree))
         self._knows = any(getattr(plugin, "knows_transitions", False) for plugin in plugins)
-        self._knows |= any(path[-1] == "knows_transitions" for path in self.variation.paths)
-        if self.variation.later:
+        self._knows |= any(path[-1] == "knows_transitions" for path in table.paths)
+        if table.later:
             self._check_changes()
-        self.signal_path = cache(partial(find_signal, sample, group.seen))
-        self.signals = list(signals_of(scenario))
+        self.signal_path = cache(partial(find_signal, self.sample, self.group.seen))
         self.lacks: dict[str, InputError] = {}
-        self._signal_paths: dict[int, KeyPath] = {}
-        for column, text in enumerate(self.signals):
+        self.signal_paths: dict[int, KeyPath] = {}
+        for column, text in enumerate(plan.signals):
             try:
-                self._signal_paths[column] = ("controller", *self.signal_path(text))
+                self.signal_paths[column] = self.signal_path(text)
             except InputError as error:
                 self.lacks[text] = error
         self.partners = {
-            number: (
-                Cohort(scenario, architecture, Group(scenario, partner[0], points), mode, points),
-                list(scenario.groups[partner[0]]).index(partner[1]),
-            )
-            for number, label in enumerate(group.labels)
-            if (partner := scenario.partners.get((group.name, label)))
+            number: (Cohort(plan, architecture, phase.yoked_to[0], mode), phase.yoked_to[1])
+            for number, phase in enumerate(self.group.phases)
+            if phase.yoked_to
         }
-        self.subject_bytes = footprint(sample) + footprint(tasks) + 1024
+        self.subject_bytes = footprint(self.sample) + footprint(tasks) + 1024
 
-    def _controller(self, own: np.ndarray) -> tuple[Controller, set[KeyPath]]:
-        with self.scenario.at("architectures", self.architecture):
-            tree, read = assemble(self.blueprint, self.group.seen, self.variation.starting(own))
-            for path in sorted(read.keys() & self.variation.later, key=str):
-                raise too_late(read[path], path)
-        return tree, set(read)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Cohort, (self.plan, self.architecture, self.group.name, self.stepping.mode)
 
-    def _check_changes(self) -> None:
-        """Refuse a `set`, or a value for each stage, that would not take effect."""
-        points, subjects = self.split(np.arange(min(self.rows, REHEARSED)))
-        phases = [self.phase(number) for number in range(len(self.group.phases))]
-        leg, choice = self.group.leg(0, False, points), Choice(self.group.seen)
-        node = leg.nodes[leg.start]
-        choice.state, choice.available[:], choice.cues[:] = node.seen, node.available, node.cues
-        rehearsal = Rehearsal(self.variation, self.group.labels, phases, self._controller, choice)
-        with self.scenario.at("architectures", self.architecture):
-            rehearsal.check(self.blueprint, points, subjects)
+    def values(self, rows: np.ndarray) -> np.ndarray:
+        """Return the table's values for some of the plan's rows."""
+        return self.table.values(*self.plan.split(rows))
 
-    def phase(self, number: int) -> Phase:
-        """Return what plugins are told about a phase, at the first point."""
-        return self.group.leg(number, self._knows, np.zeros(1, int)).phase
-
-    def _dynamics(self, point: int) -> tuple[list[Any], set[KeyPath]]:
-        """Return the dynamic tasks at a point, and the parameters that their `setup` read."""
-        tasks, read = [], set[KeyPath]()
+    def _set_up(self, own: np.ndarray) -> tuple[list[Any], set[KeyPath]]:
+        """Return a subject's controller and tasks, and the parameters they made something from."""
+        with self.plan.origins.at("architectures", self.architecture):
+            controller, hooks = assemble(self.blueprint, self.group.seen, self.table.by_path(own))
+            for path in sorted(hooks.keys() & self.table.later, key=str):
+                raise too_late(hooks[path], path)
+        made: list[Any] = [controller]
+        read = {(*MODEL, *path) for path in hooks}
         for position, task in enumerate(self.group.dynamics):
             assert task.plugin is not None
-            declared = parameters(task.plugin)
-            own: dict[KeyPath, Any] = {
-                (name,): declared[name].check(values[point])
-                for name, values in self.group.swept_parameters(task).items()
-            }
-            plugin, paths = assemble(task.plugin, self.group.true, own)
-            tasks.append(plugin)
-            read |= {("dynamics", position, *path) for path in paths}
-        return tasks, read
+            root = ("dynamics", position)
+            plugin, hooks = assemble(task.plugin, self.group.true, self.table.by_path(own, 0, root))
+            made.append(plugin)
+            read |= {(*root, *path) for path in hooks}
+        return made, read
 
     def start(self, row: int) -> list[Any]:
         """Return one subject's controller and dynamic tasks, as `setup` leaves them."""
-        points, subjects = self.split(np.array([row]))
-        controller = self._controller(self.variation.table(points, subjects)[0][0])[0]
-        return [controller, *self._dynamics(points[0])[0]]
+        return self._set_up(self.values(np.array([row]))[0, 0])[0]
 
-    def split(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the rows' points and subjects. Points share subjects, but for `own_luck`."""
-        if self.points is None:
-            return 0 * rows, rows
-        points, subjects = np.divmod(rows, self.scenario.subjects)
-        return points, subjects + self.points.own_luck * self.point_numbers[
-            points
-        ] * self.scenario.subjects
+    def _check_changes(self) -> None:
+        """Refuse a `set`, or a value for each stage, that would not take effect."""
+        group, first = self.group, self.group.phases[0]
+        choice, node = Choice(group.seen), first.tables.nodes[first.start]
+        choice.state, choice.available[:], choice.cues[:] = node.seen, node.available, node.cues
+        phases = [tables.phase for tables in self.phases(np.zeros(1, int))]
+        rehearsal = Rehearsal(
+            self.table, group.labels, phases, lambda own: self._set_up(own)[0][0], choice
+        )
+        rows = np.arange(min(self.plan.rows, REHEARSED))
+        with self.plan.origins.at("architectures", self.architecture):
+            rehearsal.check(self.blueprint, *self.plan.split(rows))
 
-    def drawn(self, rows: np.ndarray) -> dict[str, np.ndarray]:
-        """Return these rows' values of the parameters that have a distribution."""
-        return self.variation.drawn(*self.split(rows))
+    def phases(self, points: np.ndarray) -> list[PhaseTables]:
+        """Return the phases, for subjects at these points."""
+        return [self._phase(number, points) for number in range(len(self.group.phases))]
 
-    def block(self, rows: np.ndarray, capacity: int, yokes: dict[int, Yoke]) -> Block:
-        """Build these subjects, and a buffer for `capacity` events."""
-        group, journal = self.group, Journal()
-        points, subjects = self.split(rows)
-        own, values = self.variation.table(points, subjects)
+    def _phase(self, number: int, points: np.ndarray) -> PhaseTables:
+        phase = self.group.phases[number]
+        task, swept = phase.tables, phase.swept
+        known = task.known if self._knows else NO_TRANSITIONS
+        tables = PhaseTables(
+            phase=Phase(number, frozen(phase.utilities), phase.learning, known),
+            nodes=task.nodes,
+            edges=task.edges,
+            episodic=task.episodic,
+            dynamic=self.group.dynamics.index(phase.task) if phase.task.is_dynamic else STATIC,
+            start=phase.start,
+            unit=STOPS.index(phase.unit),
+            lengths=phase.lengths[points] if len(phase.lengths) > 1 else phase.lengths.copy(),
+            extinction=phase.extinction or phase.yoked_to is not None,
+            stimulation=phase.stimulation,
+        )
+        if swept and len(swept.numbers.p) > 1:
+            used, of_row = np.unique(swept.graph[points], return_inverse=True)
+            dwell, p, threshold, amounts = task.lower(Numbers(*(a[used] for a in swept.numbers)))
+            told = task.told(p) if self._knows else np.zeros((len(p), 0, 0))
+            telling = told[0].copy()
+            tables.variants = TaskVariants(of_row, dwell, threshold, amounts, told, telling)
+            tables.nodes, tables.edges = Table(**task.nodes.columns), Table(**task.edges.columns)
+            tables.phase.transitions = task.transitions(telling) if self._knows else known
+        return tables
+
+    def block(self, phases: list[PhaseTables], values: np.ndarray, capacity: int) -> Block:
+        """Build a subject for each row of the table's values, and room for `capacity` events."""
+        group, table, journal = self.group, self.table, Journal()
+        staged = [slot for slot, path in enumerate(table.paths) if path in table.staged]
 
         def subject(row: int) -> Subject:
-            controller, count = self._controller(own[row])[0], len(self.variation.staged)
-            staged = np.zeros((group.stages if count else 0, count))
-            return Subject(controller, self._dynamics(points[row])[0], group.seen, journal, staged)
+            controller, *tasks = self._set_up(values[row, 0])[0]
+            by_stage = np.zeros((group.stages if staged else 0, len(staged)))
+            return Subject(controller, tasks, group.seen, journal, by_stage)
 
-        phases = [group.leg(number, self._knows, points) for number in range(len(group.phases))]
-        for number, lengths in self.lengths.items():
-            phases[number].lengths = lengths[points]
-        for number, yoke in yokes.items():
-            phases[number].yoke = yoke
-        room = 4 * max(1, -(-len(self.signals) // 4))  # so that one more signal rarely recompiles
+        settings = Settings(
+            slots=Slots(table.paths),
+            values=np.where(table.is_written[..., None], values[:, 1:], np.nan),
+            staged=Slots([table.paths[slot] for slot in staged]),
+            positions=np.array(staged, np.int64),
+        )
+        room = 4 * max(1, -(-len(self.plan.signals) // 4))  # so one more signal rarely recompiles
         return Block(
-            subjects=Pool(subject, len(rows), self.is_alike),
+            subjects=Pool(subject, len(values), self.is_alike),
             phases=Pool(phases.__getitem__, len(phases), alike=False),
             events=Pool(lambda _: Event(group.true.outcomes, room), capacity),
             journal=journal,
-            settings=self.variation.settings(
-                values, {p: v[points] for p, v in self._task_values.items()}
-            ),
-            signals=Slots(list(self._signal_paths.values())),
-            columns=np.array(list(self._signal_paths), np.int64),
+            settings=settings,
+            signals=Slots([(*MODEL, *path) for path in self.signal_paths.values()]),
+            columns=np.array(list(self.signal_paths), np.int64),
             by_state=Prefetcher(group.seen.states),
         )

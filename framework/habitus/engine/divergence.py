@@ -83,10 +83,7 @@ class SignalWatch:
     def start(self, population: Population) -> None:
         """Find the signals that this architecture has, and how their attributes start."""
         self.population, cohort = population, population.cohort
-        self.starts = {}
-        for column, name in enumerate(cohort.signals):
-            if name not in cohort.lacks:
-                self.starts[column] = _start(cohort.sample, cohort.signal_path(name))
+        self.starts = {n: _start(cohort.sample, path) for n, path in cohort.signal_paths.items()}
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Check these events."""
@@ -97,8 +94,9 @@ class SignalWatch:
         for column, start in self.starts.items():
             if fault := first_fault(signals[:, column], start):
                 row, phase, step = (buffer.value(fault[0], (n,)) for n in ("row", "phase", "step"))
+                name = list(cohort.plan.signals)[column]
                 raise RunError(
                     f"{who(self.population, row)}, phase '{cohort.group.labels[phase]}', "
-                    f"step {step}: the model has diverged: `{cohort.signals[column]}` has become "
+                    f"step {step}: the model has diverged: `{name}` has become "
                     f"{fault[1]}. {ADVICE}"
                 )

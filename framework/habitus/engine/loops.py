@@ -28,6 +28,9 @@ class Mode:
         self.careful: set[str] = set()
         self.lock = threading.RLock()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Mode, (self.engine,)
+
 
 class Loop:
     """A method that is compiled the first time that it is needed, if it can be.

@@ -70,7 +70,7 @@ class Population:
 
     Args:
         cohort: Their architecture and group.
-        rows: Their rows in the cohort. Without a sweep, those are the subjects' numbers.
+        rows: Their rows in the plan. Without a sweep, those are the subjects' numbers.
         listeners: What reads their events.
         will_run: False if it is built only to be compiled or looked at, so needs no partners.
     """
@@ -84,7 +84,7 @@ class Population:
     ) -> None:
         self.cohort, self.listeners = cohort, listeners
         self.rows = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
-        self.subjects = cohort.split(self.rows)[1]
+        self.points, self.subjects = cohort.plan.split(self.rows)
         self._revalued: list[tuple[float, int, float]] = []
         self._yokes = {}
         for number, (partners, phase) in cohort.partners.items() if will_run else ():
@@ -96,11 +96,14 @@ class Population:
     def _start(self, in_python: bool) -> None:
         cohort = self.cohort
         compiled = cohort.stepping.is_compiled and not in_python
-        self.block = block = cohort.block(self.rows, CAPACITY[compiled], self._yokes)
+        phases = cohort.phases(self.points)
+        for number, yoke in self._yokes.items():
+            phases[number].yoke = yoke
+        self.block = block = cohort.block(phases, cohort.values(self.rows), CAPACITY[compiled])
         try:
             self._bound = cohort.stepping.bind(block, self._trial) if compiled else None
             self.is_compiled = self._bound is not None
-            seed_streams(block, cohort.key, self.subjects)
+            seed_streams(block, cohort.table.key, self.subjects)
             for listener in self.listeners:
                 listener.start(self)
         except NotCompilableError:

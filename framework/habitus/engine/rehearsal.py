@@ -71,24 +71,25 @@ class Rehearsal:
     """The start of each phase, for one architecture in one group.
 
     Attributes:
-        build: Sets up a tree, from one subject's own values in `ParameterTable.table`.
+        build: Sets up a tree, from one subject's own values in the table.
         choice: The first decision of the first phase.
     """
 
-    variation: ParameterTable
+    table: ParameterTable
     labels: Sequence[str]
     phases: Sequence[Phase]
-    build: Callable[[np.ndarray], tuple[Plugin, Any]]
+    build: Callable[[np.ndarray], Plugin]
     choice: Choice
 
     def check(self, blueprint: Plugin, points: np.ndarray, subjects: np.ndarray) -> None:
         """Try `validate` and `enter_phase` on the first subject, and `reset` on all that differ."""
-        variation, journal = self.variation, Journal()
-        own, values = variation.table(points, subjects)
-        words = keyed_words((*variation.key, "choices"), subjects, 3).tolist()
+        table, journal = self.table, Journal()
+        layers = table.values(points, subjects)
+        own, values = layers[:, 0], layers[:, 1:]
+        words = keyed_words((*table.key, "choices"), subjects, 3).tolist()
 
         def fresh(row: int) -> _StandIn:
-            subject = _StandIn(self.build(own[row])[0], Stream())
+            subject = _StandIn(self.build(own[row]), Stream())
             subject.stream.a, subject.stream.b, subject.stream.c = words[row]
             for plugin in walk(subject.tree):
                 plugin.random, plugin.journal = subject.stream, journal
@@ -99,11 +100,11 @@ class Rehearsal:
         in_reset: set[KeyPath] = set()
         for row in range(len(subjects)):
             subject = fresh(row)
-            read = subject.call(variation.starting(values[row, 0]), "reset") & variation.later
+            read = subject.call(table.by_path(values[row, 0]), "reset") & table.later
             if row == 0 or read - in_reset:
                 self._follow(subject, read, values[row], lambda row=row: fresh(row))  # type: ignore[misc]
             in_reset |= read
-            may_differ = subject.stream.counter > 1 or variation.by_subject
+            may_differ = subject.stream.counter > 1 or table.by_subject
             if not (may_differ and any(trees.overrides(p, "reset") for p in walk(subject.tree))):
                 break
 
@@ -111,8 +112,8 @@ class Rehearsal:
         """Hold the values of each phase and stage to the plugins' own `validate`."""
         tree = copy.deepcopy(blueprint)
         for label, own in zip(self.labels, values, strict=True):
-            for stage in range(self.variation.stages):
-                give(tree, self.variation.starting(own, stage))
+            for stage in range(self.table.stages):
+                give(tree, self.table.by_path(own, stage))
                 for path, plugin in by_path(tree):
                     try:
                         trees.ask(plugin.validate)
@@ -122,10 +123,10 @@ class Rehearsal:
 
     def _first_use(self, subject: _StandIn, values: np.ndarray) -> None:
         """Refuse a parameter that `decide` reads once, and from then on takes from memory."""
-        first = self.variation.starting(values[0])
+        first = self.table.by_path(values[0])
         subject.call(first, "reset")
         subject.call(first, "enter_phase", self.phases[0])
-        once = subject.decide(self.choice) & self.variation.later
+        once = subject.decide(self.choice) & self.table.later
         once -= subject.call(first, "enter_phase", self.phases[-1]) if once else once
         for _ in range(DECISIONS):
             once -= subject.decide(self.choice) if once else once
@@ -140,13 +141,13 @@ class Rehearsal:
         twin: Callable[[], _StandIn],
     ) -> None:
         """Take a subject that has been reset through the phases."""
-        variation = self.variation
-        given = [variation.starting(own) for own in values]
+        table = self.table
+        given = [table.by_path(own) for own in values]
         # For each parameter: the hook that last made something of it, and the value that it saw.
         made = {path: ("reset", given[0][path]) for path in in_reset}
         for number, phase in enumerate(self.phases):
             now = given[number]
-            read = subject.call(now, "enter_phase", phase) & variation.later
+            read = subject.call(now, "enter_phase", phase) & table.later
             for path in sorted(read & in_reset, key=str):
                 if now[path] != given[0][path]:
                     # `enter_phase` must make anew all that `reset` made of the old value.
@@ -158,6 +159,6 @@ class Rehearsal:
                         raise too_late("reset", path)
             made |= {path: ("enter_phase", now[path]) for path in read}
             for path, (hook, seen) in made.items():
-                stages = range(variation.stages)
-                if any(variation.starting(values[number], s)[path] != seen for s in stages):
+                stages = range(table.stages)
+                if any(table.by_path(values[number], s)[path] != seen for s in stages):
                     raise too_late(hook, path)

@@ -49,8 +49,7 @@ class PhaseTables(Shared):
         unit: What it counts: `STEPS`, `TRIALS`, `SECONDS` or `REWARDS`.
         lengths: How far it counts: for each subject, or one number for all.
         extinction: Whether the task's own outcomes are withheld.
-        stimulation: By edge: what is added to errors, their scale, their floor, and whether they
-            keep their sign. Empty if the phase has none.
+        stimulation: See `PlannedPhase`.
         yoke: The outcomes that come in their place.
         variants: The task's numbers, if a sweep makes them differ between subjects.
     """

@@ -24,7 +24,7 @@ class Panel:
         self.experiment, population = experiment, experiment.population
         self.cohort = population.cohort
         self._tally = Tally(Stretches(self.cohort), None)
-        self._log = Log(Vocabulary(self.cohort.scenario), first=0)
+        self._log = Log(Vocabulary(self.cohort.plan), first=0)
         population.listeners = [*population.listeners, self._tally, self._log]
         for listener in population.listeners:
             listener.start(population)
@@ -44,9 +44,9 @@ class Panel:
 
     def measures(self) -> pd.DataFrame:
         """Return the curves so far, with the columns of a result's `measures`."""
-        plan, tables = self._tally.plan, []
-        means = dict(zip(plan.stretches, self._tally.means(), strict=True))
-        for stretch in plan.curves:
+        stretches, tables = self._tally.stretches, []
+        means = dict(zip(stretches.all, self._tally.means(), strict=True))
+        for stretch in stretches.curves:
             values = pd.DataFrame(means[stretch])
             width = stretch.width if math.isfinite(stretch.width) else 0.0
             table = {

@@ -9,8 +9,7 @@ import pandas as pd
 
 from habitus.contract.declarations import parameters
 from habitus.fitting.data import EDGE, PHASE, Session
-from habitus.planning.group import Group
-from habitus.scenario.scenario import Scenario
+from habitus.planning.plan import Plan
 from habitus.support.errors import InputError, notes
 from habitus.tasks.chances import binomial_p
 from habitus.tasks.spec import TransitionSpec
@@ -52,13 +51,12 @@ def _stated(
 
 
 def _tries(
-    sessions: list[Session], scenario: Scenario, of_outcomes: bool
+    sessions: list[Session], plan: Plan, of_outcomes: bool
 ) -> tuple[list[Chance], pd.DataFrame]:
     """Return the chances, and a row for each time that a subject put one to the test."""
     chances: dict[Chance, int] = {}
     parts = []
     for name in dict.fromkeys(session.group for session in sessions):
-        group = Group(scenario, name)
         steps = pd.concat(
             pd.DataFrame(session.steps[:, [PHASE, EDGE]], columns=["phase", "edge"]).assign(
                 subject=session.subject, place=_places(session)
@@ -66,16 +64,16 @@ def _tries(
             for session in sessions
             if session.group == name
         )
-        for phase, (task, spec) in enumerate(zip(group.tasks, group.phases, strict=True)):
-            if of_outcomes and (task.is_dynamic or spec.extinction or spec.yoked_to):
+        for phase, spec in enumerate(plan.groups[name].phases):
+            if of_outcomes and (spec.task.is_dynamic or spec.extinction or spec.yoked_to):
                 continue
-            tables, own = group.tables[task], steps[steps["phase"] == phase]
+            tables, own = spec.tables, steps[steps["phase"] == phase]
             result_of = _delivery if of_outcomes else _ending if tables.episodic else _arrival
             rows = np.unique(tables.rows[own["edge"]])
             taken = set(own["edge"])
             links = [
                 (chances.setdefault(chance, len(chances)), edge, edge in hits)
-                for chance, edges, hits in _stated(spec.task or "", tables, rows, result_of)
+                for chance, edges, hits in _stated(spec.task_name, tables, rows, result_of)
                 for edge in taken.intersection(edges)
             ]
             if links:
@@ -136,12 +134,12 @@ def _failures(counts: pd.DataFrame, chances: list[Chance]) -> pd.DataFrame:
     return failed.sort_values(["p_value", "tries"], ascending=[True, False])
 
 
-def _likely_cause(chance: Chance, count: Any, scenario: Scenario, is_few: bool) -> str:
+def _likely_cause(chance: Chance, count: Any, plan: Plan, is_few: bool) -> str:
     def could_be(p: float) -> bool:
         return bool(abs(count.share - p) < 0.04 or binomial_p(count.hits, count.tries, p) > 0.01)
 
     even, swapped = 1 / chance.results, (1 - chance.p) / (chance.results - 1)
-    plugin = scenario.tasks[chance.task].plugin
+    plugin = plan.tasks[chance.task].plugin
     keys = [key for key in parameters(plugin) if getattr(plugin, key) == chance.p] if plugin else []
     option = f" (--set tasks.{chance.task}.{keys[0]}=...)" if len(keys) == 1 else ""
     restate = f"the study had other chances, give those in the task{option}"
@@ -160,10 +158,10 @@ def _likely_cause(chance: Chance, count: Any, scenario: Scenario, is_few: bool) 
 
 
 def _contradiction(
-    sessions: list[Session], scenario: Scenario, of_outcomes: bool
+    sessions: list[Session], plan: Plan, of_outcomes: bool
 ) -> tuple[str, str] | None:
     """Say what is most at odds with the task, and the likely cause."""
-    chances, tries = _tries(sessions, scenario, of_outcomes)
+    chances, tries = _tries(sessions, plan, of_outcomes)
     if not chances:
         return None
     pooled = _failures(_pooled(tries), chances)
@@ -185,18 +183,18 @@ def _contradiction(
     if names and len(sessions) > 1 and len(names) > is_theirs:
         listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
         fact += f" ({len(names)} of {len(sessions)} subjects contradict it alone: {listed})"
-    return fact, _likely_cause(chance, count, scenario, is_theirs and len(sessions) > 1)
+    return fact, _likely_cause(chance, count, plan, is_theirs and len(sessions) > 1)
 
 
-def check_chances(sessions: list[Session], scenario: Scenario, origin: str) -> None:
+def check_chances(sessions: list[Session], plan: Plan, origin: str) -> None:
     """Compare the data with the task's chances, over all subjects and for each.
 
     Models are told where actions lead, so a contradiction there would bias every fit. They are
     not told the chances of outcomes, so there it touches only the simulated measures.
     """
-    if found := _contradiction(sessions, scenario, of_outcomes=False):
+    if found := _contradiction(sessions, plan, of_outcomes=False):
         raise InputError(f"the data contradict their task: {found[0]}. {found[1]}", origin=origin)
-    if scenario.measures and (found := _contradiction(sessions, scenario, of_outcomes=True)):
+    if plan.measures and (found := _contradiction(sessions, plan, of_outcomes=True)):
         notes.info(
             f"In {origin}, {found[0]}. The fits use the recorded outcomes, but the simulated "
             "measures use the task's chances."

@@ -1,4 +1,4 @@
-"""Check recorded steps against a scenario's graphs, and number them as the engine does."""
+"""Check recorded steps against a plan's tasks, and number them as the engine does."""
 
 import re
 from collections import defaultdict
@@ -9,8 +9,8 @@ import numpy as np
 
 from habitus.fitting.formats import Recorded
 from habitus.planning.group import Group
+from habitus.planning.plan import Plan
 from habitus.reading.inputs import MISSING, Sheet
-from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, unknown
 
 PHASE, STATE, ACTION, EDGE = range(4)
@@ -37,15 +37,13 @@ class Session:
 
 
 class _Reader:
-    def __init__(self, scenario: Scenario, sheet: Sheet, name: str) -> None:
-        self.sheet, self.group = sheet, Group(scenario, name)
+    def __init__(self, group: Group, sheet: Sheet) -> None:
+        self.sheet, self.group = sheet, group
         self.edges: list[dict[tuple[int, int, int], list[int]]] = []
-        for task in self.group.tasks:
-            tables, found = self.group.tables[task], defaultdict(list)
-            for edge, (row, to) in enumerate(
-                zip(tables.rows.tolist(), tables.target.tolist(), strict=True)
-            ):
-                found[*divmod(row, self.group.true.actions), to].append(edge)
+        for phase in group.phases:
+            rows, targets, found = phase.tables.rows, phase.tables.target, defaultdict(list)
+            for edge, (row, to) in enumerate(zip(rows.tolist(), targets.tolist(), strict=True)):
+                found[*divmod(row, group.true.actions), to].append(edge)
             self.edges.append(found)
         self.known: dict[tuple[object, ...], tuple[int, int, int, int]] = {}
 
@@ -78,8 +76,8 @@ class _Reader:
     ) -> tuple[int, int, int, int]:
         phase, fault = self.phase(step), self.sheet.fault
         state, action, to = (self.number(step, key) for key in ("state", "action", "next_state"))
-        task, spec = self.group.tasks[phase], self.group.phases[phase]
-        tables, what = self.group.tables[task], f"'{step.action}' in '{step.state}'"
+        spec = self.group.phases[phase]
+        task, tables, what = spec.task, spec.tables, f"'{step.action}' in '{step.state}'"
         if not tables.available[state, action]:
             raise fault(step.row, "action", f"the task has no {what}")
         edges = self.edges[phase].get((state, action, to))
@@ -182,13 +180,11 @@ def _check_subjects(steps: list[Recorded], sheet: Sheet) -> None:
             raise sheet.fault(step.row, "subject", cause)
 
 
-def sessions(steps: list[Recorded], sheet: Sheet, scenario: Scenario) -> list[Session]:
+def sessions(steps: list[Recorded], sheet: Sheet, plan: Plan) -> list[Session]:
     """Return each subject's session, in order of first appearance."""
     _check_subjects(steps, sheet)
-    subjects, readers = defaultdict(list), {}
+    subjects = defaultdict(list)
     for step in steps:
-        subjects[step.subject, _pick(sheet, step, "group", list(scenario.groups))].append(step)
-    for _, group in subjects:
-        if group not in readers:
-            readers[group] = _Reader(scenario, sheet, group)
+        subjects[step.subject, _pick(sheet, step, "group", list(plan.groups))].append(step)
+    readers = {name: _Reader(group, sheet) for name, group in plan.groups.items()}
     return [readers[group].session(own) for (_, group), own in subjects.items()]

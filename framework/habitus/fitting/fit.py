@@ -14,6 +14,7 @@ from habitus.fitting.formats import DataFormat, Events, find_format, read_data
 from habitus.fitting.model import Choices
 from habitus.fitting.outcome import Fit
 from habitus.fitting.study import Fitting
+from habitus.planning.resolve import plan_of
 from habitus.results import folder
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.support.errors import InputError, at_least, unknown
@@ -92,11 +93,12 @@ def fit(
     sheet = read_data(data, layout, columns or {})
     steps = layout.steps(sheet)
     design = _design(scenario or layout.scenario(steps) or {}, architectures, seed, set)
-    sessions = checking.sessions(steps, sheet, design)
-    check_chances(sessions, design, str(sheet.path))
+    plan = plan_of(design)
+    sessions = checking.sessions(steps, sheet, plan)
+    check_chances(sessions, plan, str(sheet.path))
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
     choices, pool = Choices(fix or {}, ranges, tie, priors or {}), WorkerPool(workers, cluster)
-    with pool.gathered() as pool:
+    with pool.connected() as pool:
         outcome = Fitting(design, sessions, choices, engine, starts).run(pool, method, held_out)
     if out is not None:
         outcome.write(Path(out), report)

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
-from habitus.batch.pool import Shop, WorkerPool
+from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine, Mode
 from habitus.fitting import search
 from habitus.fitting.data import Session
 from habitus.fitting.likelihood import Likelihood
 from habitus.fitting.model import Free
-from habitus.scenario.scenario import Scenario
+from habitus.planning.plan import Plan
 
 ROUNDS, SETTLED, LEAST_VARIANCE = 50, 0.01, 1e-3
 
@@ -37,20 +37,22 @@ class Estimate(NamedTuple):
     log_evidence: float | None = None
 
 
-class Fitter(Shop[Order, Estimate]):
+class Fitter:
     """Fits sessions. A subject's starts depend on the seed and its name alone."""
 
     def __init__(
         self,
-        scenario: Scenario,
+        plan: Plan,
         free: dict[str, list[Free]],
         sessions: Sequence[Session],
         engine: Engine,
         starts: int,
     ) -> None:
-        self.recipe = (scenario, free, sessions, engine, starts)
-        self.scenario, self.free, self.sessions, self.starts = scenario, free, sessions, starts
+        self.plan, self.free, self.sessions, self.starts = plan, free, sessions, starts
         self.mode, self._own = Mode(engine), threading.local()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Fitter, (self.plan, self.free, self.sessions, self.mode.engine, self.starts)
 
     def likelihood(self, architecture: str, session: Session) -> Likelihood:
         """Return this thread's likelihood for a session's group."""
@@ -59,7 +61,7 @@ class Fitter(Shop[Order, Estimate]):
         if key not in made:
             alike = [each for each in self.sessions if each.group == session.group]
             made[key] = Likelihood(
-                self.scenario, architecture, self.free[architecture], alike, self.mode
+                self.plan, architecture, self.free[architecture], alike, self.mode
             )
         return made[key]
 
@@ -79,9 +81,7 @@ class Fitter(Shop[Order, Estimate]):
         if order.belief is not None:
             mode, variance, evidence = search.laplace(score, *order.belief)
             return Estimate(special.expit(mode), variance, evidence)
-        generator = np.random.default_rng(
-            [self.scenario.seed, zlib.crc32(session.subject.encode())]
-        )
+        generator = np.random.default_rng([self.plan.seed, zlib.crc32(session.subject.encode())])
         goal = search.with_priors(score, free) if order.has_priors else score
         return Estimate(search.best_of(goal, free, self.starts, generator))
 
@@ -89,10 +89,8 @@ class Fitter(Shop[Order, Estimate]):
         self, pool: WorkerPool, orders: list[Order], method: str, advance: Any
     ) -> tuple[list[Estimate], Any]:
         """Fit one architecture. A hierarchical fit also gives its logits' mean and variance."""
-        found = []
-        for _, estimate in pool.in_order(
-            self, (o._replace(has_priors=method == "map") for o in orders)
-        ):
+        found, first = [], (order._replace(has_priors=method == "map") for order in orders)
+        for _, estimate in pool.in_order(self.do, first):
             found.append(estimate)
             advance(1)
         if method != "hierarchical":
@@ -110,7 +108,7 @@ class Fitter(Shop[Order, Estimate]):
             again = (
                 o._replace(belief=(z, mean, variance)) for o, z in zip(orders, logits, strict=True)
             )
-            found = [estimate for _, estimate in pool.in_order(self, again)]
+            found = [estimate for _, estimate in pool.in_order(self.do, again)]
             total = sum(each.log_evidence or 0.0 for each in found)
             if abs(total - before) < SETTLED * len(found) / 10:
                 break

@@ -1,6 +1,7 @@
 """The likelihood of recorded choices, for many settings of the free parameters at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,13 +13,11 @@ from habitus.engine.population import TRIAL_STEPS, seed_streams
 from habitus.fitting.data import ACTION, EDGE, PHASE, STATE, Session
 from habitus.fitting.model import Free
 from habitus.fitting.scorer import Scorer
-from habitus.planning.group import Group
-from habitus.planning.sweeps import Points
-from habitus.scenario.scenario import Scenario
+from habitus.planning.plan import Plan
+from habitus.planning.points import Points
 from habitus.support.errors import InputError, RunError, dotted, users_line
 
 BATCH = 32
-_MARK = 1e200  # a value that shows where in the engine's table a parameter goes
 
 
 class Likelihood:
@@ -26,23 +25,27 @@ class Likelihood:
 
     def __init__(
         self,
-        scenario: Scenario,
+        plan: Plan,
         architecture: str,
         free: Sequence[Free],
         sessions: Sequence[Session],
         mode: Mode,
     ) -> None:
         self._names = [each.name for each in free]
-        self._values = np.tile([each.start for each in free], (BATCH, 1))
-        columns = {
-            (architecture, n): self._values[:, i] for i, f in enumerate(free) for n in f.names
-        }
-        group, points = Group(scenario, sessions[0].group), Points(np.arange(BATCH), columns)
-        self.cohort = cohort = Cohort(scenario, architecture, group, mode, points)
-        swept = {target.path for target, _ in cohort.variation.swept}
-        for path in cohort.variation.by_subject - swept:
-            raise InputError(f"'{dotted(path)}' has a distribution; to fit, fix it or free it")
-        self.signals = [name for name in cohort.signals if name not in cohort.lacks]
+        starts = [np.array([each.start]) for each in free]
+        given = {(architecture, n): starts[i] for i, each in enumerate(free) for n in each.names}
+        plan = replace(plan, subjects=1, points=Points(np.arange(1), given))
+        self.cohort = cohort = Cohort(plan, architecture, sessions[0].group, mode)
+        # For each cell of the table, the free parameter that fills it, or -1.
+        self._columns = np.full(cohort.table.cells.shape, -1)
+        for column, start in enumerate(starts):
+            self._columns[cohort.table.filled_by(start)] = column
+        for path, columns in zip(cohort.table.paths, self._columns[0], strict=True):
+            if path in cohort.table.by_subject and columns.max() < 0:
+                raise InputError(
+                    f"'{dotted(path[1:])}' has a distribution; to fit, fix it or free it"
+                )
+        self.signals = [name for name in plan.signals if name not in cohort.lacks]
         self._loop = Loop("score", f"the likelihood of '{architecture}'", mode)
         ends = np.cumsum([len(session.steps) for session in sessions])
         self._first = {s.subject: end - len(s.steps) for s, end in zip(sessions, ends, strict=True)}
@@ -61,20 +64,26 @@ class Likelihood:
         self._scorer: Scorer | None = None
         self._trial_steps = min(len(sessions[0].steps), TRIAL_STEPS[-1])
 
-    def _build(self, count: int, in_python: bool = False) -> Scorer:
-        """Build subjects with the current parameter values."""
-        block = self.cohort.block(np.arange(count), 1, {})
+    def _build(self, values: np.ndarray, in_python: bool = False) -> Scorer:
+        """Build a subject for each row of values of the free parameters."""
+        cohort, count, is_free = self.cohort, len(values), self._columns >= 0
+        zeros = np.zeros(count, int)
+        table = cohort.values(zeros)
+        table[:, is_free] = values[:, self._columns[is_free]]
+        block = cohort.block(cohort.phases(zeros), table, 1)
         traces = np.zeros((len(self._steps), 1 + len(self.signals)))
         scorer = Scorer(block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces)
-        self._bound = None if in_python else self._loop.bind(scorer, self._trial)
-        seed_streams(block, self.cohort.key, np.zeros(count, int))
+        self._bound = (
+            None if in_python else self._loop.bind(scorer, lambda: self._trial(values[:1]))
+        )
+        seed_streams(block, cohort.table.key, zeros)
         return scorer
 
-    def _trial(self) -> str:
+    def _trial(self, values: np.ndarray) -> str:
         """Score the first steps both ways, and say if the results differ."""
         totals = []
         for in_python in (False, True):
-            scorer = self._build(1, in_python)
+            scorer = self._build(values, in_python)
             scorer.span[:] = 0, self._trial_steps
             try:
                 (self._bound.call if self._bound else scorer.score)(1)
@@ -85,25 +94,20 @@ class Likelihood:
 
     def _ready(self, values: np.ndarray) -> Scorer:
         """Return a scorer whose first subjects have taken no step, with these values."""
-        count, cohort = len(values), self.cohort
-        if not self._loop.is_compiled or cohort.read_in_setup & cohort.variation.by_subject:
-            self._values[:count] = values
-            return self._build(count)
+        count = len(values)
+        if not (self._loop.is_compiled and self.cohort.is_alike):
+            return self._build(values)
         if self._scorer is None:
-            self._scorer = self._build(BATCH)
+            self._scorer = self._build(values[np.arange(BATCH) % count])
             records = self._scorer.block.subjects.records
             assert records is not None
             self._bytes = records.view(np.uint8).reshape(BATCH, -1)
             self._initial = self._bytes[0].copy()
-            self._values[:] = marks = _MARK * np.arange(1, values.shape[1] + 1)
-            table = cohort.variation.settings(
-                cohort.variation.table(*np.zeros((2, 1), int))[1], {}
-            ).values
-            self._places, self._columns = np.nonzero(table.reshape(-1, 1) == marks)
             self._table = self._scorer.block.settings.values.reshape(BATCH, -1)
-            self._values[:count] = values
+            written = np.where(self.cohort.table.is_written[..., None], self._columns[1:], -1)
+            self._places, self._sources = np.flatnonzero(written >= 0), written[written >= 0]
         self._bytes[:count] = self._initial
-        self._table[:count, self._places] = values[:, self._columns]
+        self._table[:count, self._places] = values[:, self._sources]
         return self._scorer
 
     def _score(self, session: Session, values: np.ndarray, steps: int) -> Scorer:
@@ -116,9 +120,8 @@ class Likelihood:
                     bound.call(len(values))
                     return scorer
                 except CompiledCodeError as error:
-                    why = error
-                    self._scorer, self._values[: len(values)] = None, values
-                    scorer = self._build(len(values), in_python=True)
+                    why, self._scorer = error, None
+                    scorer = self._build(values, in_python=True)
                     scorer.span[:] = first, first + steps
             try:
                 scorer.score(len(values))

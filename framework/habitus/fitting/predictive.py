@@ -12,24 +12,27 @@ from habitus.fitting.data import Session
 from habitus.fitting.model import Free
 from habitus.measuring.counter import Observer
 from habitus.measuring.tally import Stretches
-from habitus.planning.group import Group
+from habitus.planning.plan import Plan
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import notes
 
 OBSERVED = "observed"
 
 
-def _observe(plan: Stretches, session: Session) -> np.ndarray:
+def _observe(cohort: Cohort, session: Session) -> np.ndarray:
     """Return the sums of values and weights by phase and measure. A gap starts the steps anew."""
-    group, observer = plan.cohort.group, Observer(plan.measures())
-    event = Event(group.true.outcomes, len(plan.cohort.signals))
+    group, observer = cohort.group, Observer(Stretches(cohort).measures())
+    event, phases = (
+        Event(group.true.outcomes, len(cohort.plan.signals)),
+        cohort.phases(np.arange(1)),
+    )
     sums = np.zeros((len(group.labels), len(observer.measures), 2))
     entered = 0
     for position, (phase, state, action, edge) in enumerate(session.steps.tolist()):
         while entered <= phase:
-            observer.enter(plan.cohort.phase(entered))
+            observer.enter(phases[entered].phase)
             entered += 1
-        task, follows = group.tables[group.tasks[phase]], session.follows[position]
+        task, follows = group.phases[phase].tables, session.follows[position]
         event.trial = event.trial + event.ends_trial if follows else 0
         event.step, event.time = (
             (event.step + 1, event.time + event.duration) if follows else (0, 0.0)
@@ -37,7 +40,7 @@ def _observe(plan: Stretches, session: Session) -> np.ndarray:
         event.phase, event.state, event.action, event.habit = phase, state, action, np.nan
         event.next_state, event.ends_trial = int(task.target[edge]), bool(task.ends_trial[edge])
         event.outcomes, event.latency = session.amounts[position], session.latency[position]
-        event.reward = float(event.outcomes @ group.utilities[phase])
+        event.reward = float(event.outcomes @ group.phases[phase].utilities)
         event.duration = event.latency + task.dwell[state]
         for number, measure in enumerate(observer.measures):
             if not np.isnan(value := measure.observe(event)):
@@ -45,30 +48,16 @@ def _observe(plan: Stretches, session: Session) -> np.ndarray:
     return sums
 
 
-def observed(scenario: Scenario, sessions: Sequence[Session]) -> pd.DataFrame:
+def observed(plan: Plan, sessions: Sequence[Session]) -> pd.DataFrame:
     """Return each subject's own value of each measure, by phase."""
-    architecture, mode = next(iter(scenario.architectures)), Mode("python")
-    plans = {
-        name: Stretches(Cohort(scenario, architecture, Group(scenario, name), mode))
-        for name in scenario.groups
-    }
-    rows = []
+    architecture, rows = next(iter(plan.architectures)), []
+    cohorts = {name: Cohort(plan, architecture, name, Mode("python")) for name in plan.groups}
     for session in sessions:
-        sums, labels = (
-            _observe(plans[session.group], session),
-            plans[session.group].cohort.group.labels,
-        )
-        for phase, by_measure in zip(labels, sums, strict=True):
-            for name, (total, weight) in zip(scenario.measures, by_measure, strict=True):
-                rows.append(
-                    (
-                        session.subject,
-                        session.group,
-                        phase,
-                        name,
-                        total / weight if weight else np.nan,
-                    )
-                )
+        cohort = cohorts[session.group]
+        for phase, sums in zip(cohort.group.labels, _observe(cohort, session), strict=True):
+            for name, (total, weight) in zip(plan.measures, sums, strict=True):
+                value = total / weight if weight else np.nan
+                rows.append((session.subject, session.group, phase, name, value))
     table = pd.DataFrame(rows, columns=["subject", "group", "phase", "measure", "value"])
     if empty := [name for name, own in table.groupby("measure") if own["value"].isna().all()]:
         notes.warning(

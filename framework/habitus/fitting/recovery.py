@@ -20,6 +20,7 @@ from habitus.fitting.formats import Events, read_data
 from habitus.fitting.model import Choices, Free, arrange
 from habitus.fitting.outcome import Recovery
 from habitus.fitting.study import Fitting
+from habitus.planning.resolve import plan_of
 from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.support.errors import InputError, at_least
@@ -76,7 +77,7 @@ def _simulate(
     table = pd.concat(events, ignore_index=True).drop(columns=["point", "latency"], errors="ignore")
     layout = Events(list(scenario.outcomes))
     sheet = read_data(table, layout, {})
-    return data.sessions(layout.steps(sheet), sheet, scenario), free, values
+    return data.sessions(layout.steps(sheet), sheet, plan_of(scenario)), free, values
 
 
 def recover(
@@ -135,7 +136,7 @@ def recover(
     choices, confusion, parameters, fits = Choices(fix or {}, {}, (), {}), [], [], []
     choices.check(design.architectures)
     check_memory(10_000 * design.subjects, f"{design.subjects:,} subjects")
-    with WorkerPool(workers, cluster).gathered() as pool:
+    with WorkerPool(workers, cluster).connected() as pool:
         for name in design.architectures:
             sessions, free, values = _simulate(design, name, choices, spread, pool, engine)
             fitted = Fitting(design, sessions, choices, engine, starts).run(

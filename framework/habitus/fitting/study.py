@@ -18,7 +18,7 @@ from habitus.fitting.fitter import Fitter, Order
 from habitus.fitting.model import Choices, arrange
 from habitus.fitting.outcome import Fit
 from habitus.fitting.scorer import FLOOR
-from habitus.planning.group import Group
+from habitus.planning.resolve import plan_of
 from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, notes
@@ -45,14 +45,13 @@ class Fitting:
         self.scenario = Scenario(
             scenario.built(), architectures=built, subjects=1, claims=[], sweep={}
         )
-        group, signals = Group(self.scenario, sessions[0].group), list(scenario.spec.record)
+        plan, signals = plan_of(self.scenario), list(scenario.spec.record)
         for name in built if not signals else ():
-            signals += usual_signals(
-                Cohort(self.scenario, name, group, Mode("python")).sample, group.seen
-            )
+            cohort = Cohort(plan, name, sessions[0].group, Mode("python"))
+            signals += usual_signals(cohort.sample, cohort.group.seen)
         self.scenario = Scenario(self.scenario.built(), record=list(dict.fromkeys(signals)))
         self.sessions, self.engine = sessions, engine
-        self.fitter = Fitter(self.scenario, self.free, sessions, engine, starts)
+        self.fitter = Fitter(plan_of(self.scenario), self.free, sessions, engine, starts)
         for name in built:
             self._drop_idle(name)
 
@@ -125,7 +124,7 @@ class Fitting:
         extras = [name for name in ("log_evidence", "held_out", "on_bound") if name in fits]
         fits = fits[[*fits.columns.drop(extras), *extras]]
         if checks:
-            checks.insert(0, predictive.observed(self.scenario, self.sessions))
+            checks.insert(0, predictive.observed(self.fitter.plan, self.sessions))
         return Fit(
             fits=fits,
             comparison=selection.comparison(
@@ -153,7 +152,7 @@ class Fitting:
                 f"architecture '{name}' rules out step {step} of subject {session.subject} "
                 "at its best parameters. Give it a lapse rate above 0"
             )
-        offered = np.array([group.tables[task].available.sum(axis=1) for task in group.tasks])
+        offered = np.array([each.tables.available.sum(axis=1) for each in group.phases])
         total, choices = float(np.log(trace[:, 0]).sum()), int((offered[phase, state] > 1).sum())
         row = {
             "architecture": name,

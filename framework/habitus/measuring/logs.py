@@ -6,7 +6,7 @@ import pyarrow as pa
 from habitus.contract import journal as columns
 from habitus.engine.cohort import Cohort
 from habitus.engine.population import Population
-from habitus.scenario.scenario import Scenario
+from habitus.planning.plan import Plan
 from habitus.support.errors import RunError
 
 CONTROL = ["goal_directed", "mixed", "habitual"]
@@ -21,21 +21,21 @@ _FIELDS = (
 
 
 class Vocabulary:
-    """All of a scenario's names, so that every table has the same categories."""
+    """All of a plan's names, so that every table has the same categories."""
 
-    def __init__(self, scenario: Scenario) -> None:
-        edges = [edge for task in scenario.tasks.values() for edge in task.spec.transitions]
-        states = [state for task in scenario.tasks.values() for state in task.spec.states.values()]
-        self.outcomes = list(scenario.outcomes)
+    def __init__(self, plan: Plan) -> None:
+        edges = [edge for task in plan.tasks.values() for edge in task.spec.transitions]
+        states = [state for task in plan.tasks.values() for state in task.spec.states.values()]
+        self.outcomes = list(plan.outcomes)
         self.has_mixtures = any(len(edge.outcome) > 1 for edge in edges)
         names = {
-            "architecture": list(scenario.architectures),
-            "group": list(scenario.groups),
-            "phase": [label for group in scenario.groups.values() for label in group],
+            "architecture": list(plan.architectures),
+            "group": list(plan.groups),
+            "phase": [label for group in plan.groups.values() for label in group.labels],
             "state": [edge.source for edge in edges] + [s.seen_as for s in states if s.seen_as],
-            "action": [action for task in scenario.tasks.values() for action in task.actions],
+            "action": [action for task in plan.tasks.values() for action in task.actions],
             "control": CONTROL,
-            "measure": list(scenario.measures),
+            "measure": list(plan.measures),
         }
         self._codes = {k: {n: i for i, n in enumerate(dict.fromkeys(v))} for k, v in names.items()}
         self._words = {k: pa.array(list(v), pa.string()) for k, v in self._codes.items()}
@@ -52,13 +52,13 @@ class Vocabulary:
 
     def who(self, cohort: Cohort, rows: np.ndarray, phases: np.ndarray) -> dict[str, pa.Array]:
         """Return the columns that every table of subjects starts with."""
-        zeros, (points, subjects) = np.zeros(len(rows), np.int8), cohort.split(rows)
+        zeros, (points, subjects) = np.zeros(len(rows), np.int8), cohort.plan.split(rows)
         return {
             "architecture": self.column("architecture", [cohort.architecture], zeros),
             "group": self.column("group", [cohort.group.name], zeros),
             "subject": pa.array(subjects, pa.int64()),
             "phase": self.column("phase", cohort.group.labels, phases),
-        } | ({"point": cohort.point_numbers[points]} if cohort.points else {})
+        } | ({"point": cohort.plan.point_numbers[points]} if cohort.plan.points else {})
 
     def delivered(self, amounts: np.ndarray) -> dict[str, pa.Array]:
         """Return the `outcome` and `amount` columns. Outcomes that come together share a row."""
@@ -118,7 +118,7 @@ class Log:
         }
         if words.has_mixtures:
             table |= {f"amount:{n}": got["outcomes"][:, i] for i, n in enumerate(words.outcomes)}
-        for column, name in enumerate(cohort.signals):
+        for column, name in enumerate(cohort.plan.signals):
             table[f"signal:{name}" if name in COLUMNS else name] = got["signals"][:, column]
         return pa.table(table)
 

@@ -44,35 +44,31 @@ class Stretches:
     """The stretches that one cohort is measured over: whole phases, bins and claims' windows."""
 
     def __init__(self, cohort: Cohort) -> None:
-        scenario, group = cohort.scenario, cohort.group
-        self.cohort = cohort
-        self.stops = {n: phase.stop for n, phase in zip(group.labels, group.phases, strict=True)}
-        for number, lengths in cohort.lengths.items():
-            self.stops[group.labels[number]] = group.phases[number].stop[0], lengths.max()
-        sides = (s for c in scenario.claims for top in (c.of, c.than) for s in top.windows())
+        self.cohort, plan, group = cohort, cohort.plan, cohort.group
+        sides = (side for claim in plan.claims for side in claim.windows())
         windows = [Stretch.of(side) for side in sides if side.group == group.name]
         self.curves: list[Stretch] = []
-        self.stretches: list[Stretch] = []
+        self.all: list[Stretch] = []
         first = []
         for phase in group.labels:
-            counts = [len(self.stretches)]
-            for name, measure in scenario.measures.items():
+            counts = [len(self.all)]
+            for name in plan.measures:
                 whole = curve = Stretch(name, phase)
-                if measure.bin:
-                    curve = replace(whole, unit=measure.bin.width[0], width=measure.bin.width[1])
+                if name in plan.bins:
+                    curve = replace(whole, unit=plan.bins[name][0], width=plan.bins[name][1])
                 wanted = [w for w in windows if (w.measure, w.phase) == (name, phase)]
                 own = list(dict.fromkeys([whole, curve, *wanted]))
                 self.curves.append(curve)
-                self.stretches += own
+                self.all += own
                 counts.append(len(own))
             first.append(list(accumulate(counts)))
         self.first = np.array(first)
-        self.subject_bytes = 16 * sum(self.bins(stretch) + 3 for stretch in self.stretches)
+        self.subject_bytes = 16 * sum(self.bins(stretch) + 3 for stretch in self.all)
 
     def length(self, stretch: Stretch) -> float | None:
-        """Return the phase's length in the stretch's unit, if that is known beforehand."""
-        unit, length = self.stops[stretch.phase]
-        return length if unit == stretch.unit else None
+        """Return the phase's greatest length in the stretch's unit, if that is known beforehand."""
+        phase = self.cohort.group.phases[self.cohort.group.labels.index(stretch.phase)]
+        return float(phase.lengths.max()) if phase.unit == stretch.unit else None
 
     def bins(self, stretch: Stretch) -> int:
         """Return how many bins to start with."""
@@ -81,14 +77,14 @@ class Stretches:
     @property
     def needs_lengths(self) -> bool:
         """Whether a window counts back from an end that only a first run can find."""
-        return any(min(s.start, s.end) < 0 and not self.length(s) for s in self.stretches)
+        return any(min(s.start, s.end) < 0 and not self.length(s) for s in self.all)
 
     def measures(self) -> list[Measure]:
         """Set up one subject's measures."""
         cohort, true = self.cohort, self.cohort.group.true
-        signals = {name: column for column, name in enumerate(cohort.signals)}
+        signals = {name: column for column, name in enumerate(cohort.plan.signals)}
         space = replace(true, names=true.names | {"signal": signals})
-        return [assemble(m.plugin, space, {})[0] for m in cohort.scenario.measures.values()]
+        return [assemble(measure, space, {})[0] for measure in cohort.plan.measures.values()]
 
 
 class Lengths:
@@ -113,31 +109,31 @@ class Lengths:
 class Tally:
     """Listens to one block, and keeps each subject's totals for each stretch."""
 
-    def __init__(self, plan: Stretches, lengths: np.ndarray | None) -> None:
-        self.plan, self.lengths = plan, lengths
+    def __init__(self, stretches: Stretches, lengths: np.ndarray | None) -> None:
+        self.stretches, self.cohort, self.lengths = stretches, stretches.cohort, lengths
 
     def start(self, population: Population) -> None:
         """Forget everything."""
-        plan, size = self.plan, len(population.subjects)
+        stretches, size = self.stretches, len(population.subjects)
         self.population = population
-        self.sums = [self._sums(stretch, size) for stretch in plan.stretches]
+        self.sums = [self._sums(stretch, size) for stretch in stretches.all]
         self._open = [
             (sums, stretch)
-            for sums, stretch in zip(self.sums, plan.stretches, strict=True)
-            if math.isfinite(stretch.width) and plan.length(stretch) is None
+            for sums, stretch in zip(self.sums, stretches.all, strict=True)
+            if math.isfinite(stretch.width) and stretches.length(stretch) is None
         ]
-        self._observers = Pool(lambda _: Observer(plan.measures()), size)
+        self._observers = Pool(lambda _: Observer(stretches.measures()), size)
         self._bind()
 
     def _sums(self, stretch: Stretch, size: int) -> Sums:
-        unit, length = UNITS.index(stretch.unit), self.plan.length(stretch)
+        unit, length = UNITS.index(stretch.unit), self.stretches.length(stretch)
         bounds = np.tile([float(stretch.start), stretch.end], (size, 1))
-        phase = self.plan.cohort.group.labels.index(stretch.phase)
+        phase = self.cohort.group.labels.index(stretch.phase)
         if length is not None:
             bounds += self.population.block.phases.make(phase).lengths[:, None] * (bounds < 0)
         elif self.lengths is not None:
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
-        totals = np.zeros((size, self.plan.bins(stretch), 2))
+        totals = np.zeros((size, self.stretches.bins(stretch), 2))
         return Sums(unit, float(stretch.width), bounds, totals, np.zeros((size, 3)))
 
     def _counter_of(
@@ -146,10 +142,10 @@ class Tally:
         tables = self.population.block.phases
         phases = Pool(lambda number: tables.make(number).phase, len(tables), alike=False)
         totals = Pool(sums.__getitem__, len(sums), alike=False)
-        return Counter(events, phases, observers, totals, self.plan.first)
+        return Counter(events, phases, observers, totals, self.stretches.first)
 
     def _bind(self) -> None:
-        events, loop = self.population.block.events, self.plan.cohort.measuring
+        events, loop = self.population.block.events, self.cohort.measuring
         if self.population.is_compiled and not loop.is_compiled:
             events = Pool(events.make, len(events))  # `take` fills it from the records
         self._counter = self._counter_of(events, self._observers, self.sums)
@@ -158,9 +154,9 @@ class Tally:
 
     def _trial(self) -> str:
         """Measure one subject's first steps both ways, and say if the totals differ."""
-        cohort, totals = self.plan.cohort, []
+        cohort, totals = self.cohort, []
         for in_python in (False, True):
-            tally = Tally(self.plan, None)
+            tally = Tally(self.stretches, None)
             subject = Population(cohort, [self.population.rows[0]], [tally], will_run=False)
             if in_python:
                 subject.to_python()
@@ -181,13 +177,13 @@ class Tally:
             (self._bound.call if self._bound else self._counter.observe)(events)
         except CompiledCodeError as error:
             assert self._bound is not None
-            self.plan.cohort.measuring.retreat(self._bound, error)
+            self.cohort.measuring.retreat(self._bound, error)
         except Exception as error:
             raise RunError(f"a measure failed: {users_line(error)}") from error
 
     def _make_room(self, events: int) -> None:
         """Add bins to the phases whose length is not known beforehand."""
-        buffer, labels, grown = self.population.block.events, self.plan.cohort.group.labels, False
+        buffer, labels, grown = self.population.block.events, self.cohort.group.labels, False
         phases = buffer.get("phase", rows=slice(events))
         for sums, stretch in self._open:
             positions = buffer.get(_POSITIONS[stretch.unit], rows=slice(events))
@@ -208,14 +204,14 @@ class Tally:
 
     def _check(self) -> None:
         """Refuse sums that are not finite, and a measure that has stopped counting by diverging."""
-        for sums, stretch in zip(self.sums, self.plan.stretches, strict=True):
+        for sums, stretch in zip(self.sums, self.stretches.all, strict=True):
             if fault := first_fault(abs(sums.totals)):
                 raise RunError(
                     f"{who(self.population, fault[0])}, phase '{stretch.phase}': the sum of the "
                     f"measure '{stretch.measure}' is {fault[1]}. An observation and its weight "
                     "must be finite; has the model diverged?"
                 )
-        for number, name in enumerate(self.plan.cohort.scenario.measures):
+        for number, name in enumerate(self.cohort.plan.measures):
             whose = f"the measure '{name}'"
             check_memories(self.population, self._observers, ("measures", number), whose)
 
@@ -229,5 +225,5 @@ class Tally:
                 for a, b in ((1.0, count), (count, weight))
             )
             found.append([sums.extent[:, HIGHEST], -sums.extent[:, LOWEST], share, unit])
-        subjects = min(len(self.population.rows), self.plan.cohort.scenario.subjects)
+        subjects = min(len(self.population.rows), self.cohort.plan.subjects)
         return np.asarray(np.reshape(found, (len(found), 4, -1, subjects)).max(axis=3))

@@ -1,119 +1,83 @@
-"""One group's phases and tasks, in the form that the engine reads."""
+"""One group's phases and tasks, as numbers."""
 
-from functools import cache
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from habitus.compiling import Table
-from habitus.contract.messages import Phase, Transitions
+from habitus.contract.messages import Space
 from habitus.contract.plugin import walk
 from habitus.contract.trees import overrides
-from habitus.engine.subject import STATIC, PhaseTables
-from habitus.engine.variants import TaskVariants
-from habitus.reading.fields import STOPS
-from habitus.scenario.scenario import Scenario
-from habitus.scenario.schema import PhaseSpec
-from habitus.support.limits import check_memory
+from habitus.planning.points import SweptTask
 from habitus.tasks.graph import TaskGraph
-from habitus.tasks.tables import NO_TRANSITIONS, Lowered, TaskTables, frozen, spaces
-
-if TYPE_CHECKING:
-    from habitus.planning.sweeps import Points
+from habitus.tasks.tables import TaskTables
 
 
-def _has_memory(task: TaskGraph) -> bool:
-    """Tell whether a task with no `condition` has hooks to run all the same."""
+@dataclass(frozen=True, eq=False)
+class PlannedPhase:
+    """One phase of one group.
+
+    Attributes:
+        swept: The task's numbers at each point, if they are swept.
+        start: The true state that it starts in.
+        lengths: How far it counts in its `unit`: at each point, or one number for all.
+        stimulation: By edge: what is added to errors, their scale, their floor, and whether they
+            keep their sign. Empty if the phase has none.
+        yoked_to: The group whose outcomes it delivers, and the number of that group's phase.
+        changes: By architecture, the values that it gives to parameters and aliases.
+    """
+
+    task_name: str
+    task: TaskGraph
+    tables: TaskTables
+    swept: SweptTask | None
+    start: int
+    unit: str
+    lengths: np.ndarray
+    utilities: list[float]
+    learning: bool
+    extinction: bool
+    stimulation: np.ndarray
+    yoked_to: tuple[str, int] | None
+    changes: Mapping[str, Mapping[str, Any]]
+
+
+def _has_hooks(task: TaskGraph) -> bool:
+    """Tell whether each subject needs its own copy of a task's plugin."""
     plugin, hooks = task.plugin, ("setup", "reset", "enter_phase")
     if plugin is None or overrides(plugin, "condition"):
-        return False
-    return any(overrides(each, hook) for each in walk(plugin) for hook in hooks)
+        return task.is_dynamic
+    return task.is_dynamic or any(overrides(each, hook) for each in walk(plugin) for hook in hooks)
 
 
+@dataclass(frozen=True, eq=False)
 class Group:
-    """One group's tasks as arrays. Architectures share it."""
+    """The phases that some subjects go through, with the true space and the one that they see."""
 
-    def __init__(self, scenario: Scenario, name: str, points: "Points | None" = None) -> None:
-        self.name = name
-        self.swept = {scenario.tasks[n]: each for n, each in points.tasks.items()} if points else {}
-        self.labels = list(scenario.groups[name])
-        self.phases = list(scenario.groups[name].values())
-        self.tasks = [scenario.task_of(phase) for phase in self.phases]
-        distinct = list(dict.fromkeys(self.tasks))
-        self.true, self.seen = spaces(distinct, scenario.outcomes)
-        cells = self.true.states * (self.true.actions + self.true.cues)
-        check_memory(25 * cells * len(distinct), f"the tasks of group '{name}'")
-        self.tables = {task: TaskTables(task, self.true, self.seen) for task in distinct}
-        self.dynamics = [task for task in distinct if task.is_dynamic or _has_memory(task)]
-        self.labels_of = {kind: list(numbers) for kind, numbers in self.true.names.items()}
-        self.stages = 1 + max(int(tables.stage.max()) for tables in self.tables.values())
-        self.utilities = []
-        utilities = dict(scenario.outcomes)
-        for phase in self.phases:
-            utilities |= phase.revalue
-            self.utilities.append(list(utilities.values()))
-        self.transitions, self._variants = cache(self._transitions), cache(self._lowered)
+    name: str
+    labels: list[str]
+    phases: list[PlannedPhase]
+    true: Space
+    seen: Space
 
-    def swept_parameters(self, task: TaskGraph) -> dict[str, np.ndarray]:
-        """Return each point's value of those parameters of a task's plugin that are swept."""
-        return self.swept[task].parameters if task in self.swept else {}
+    @cached_property
+    def tasks(self) -> list[TaskGraph]:
+        """Each phase's task."""
+        return [phase.task for phase in self.phases]
 
-    def _transitions(self, task: TaskGraph) -> Transitions:
-        """Return a task's transitions, for subjects that are given them."""
-        tables = self.tables[task]
-        return tables.transitions(tables.told(tables.p))
+    @cached_property
+    def dynamics(self) -> list[TaskGraph]:
+        """The tasks whose plugins run beside each subject."""
+        return list(filter(_has_hooks, dict.fromkeys(self.tasks)))
 
-    def _lowered(self, task: TaskGraph, is_told: bool) -> tuple[Lowered, np.ndarray]:
-        """Return each variant of a swept task, and what subjects are told of it."""
-        tables = self.tables[task]
-        lowered = tables.lower(self.swept[task].numbers)
-        return lowered, tables.told(lowered.p) if is_told else np.zeros((len(lowered.p), 0, 0))
+    @cached_property
+    def labels_of(self) -> dict[str, list[str]]:
+        """The names of the true states, actions, outcomes and cues, by number."""
+        return {kind: list(numbers) for kind, numbers in self.true.names.items()}
 
-    def _stimulation(self, phase: PhaseSpec, task: TaskGraph) -> np.ndarray:
-        edges = self.tables[task].specs
-        table = np.tile([0.0, 1.0, -np.inf, 0.0], (len(edges) if phase.stimulation else 0, 1))
-        for entry in phase.stimulation:
-            rows = [
-                n
-                for n, edge in edges.items()
-                if entry.matches(edge, task.spec.state(edge.source).cues)
-            ]
-            table[rows] = (
-                entry.add,
-                entry.scale,
-                -np.inf if entry.least is None else entry.least,
-                entry.keep_sign,
-            )
-        return table
-
-    def leg(self, number: int, is_told: bool, points: np.ndarray) -> PhaseTables:
-        """Return a phase for a block, whose subjects are at these points and may know the task."""
-        phase, task = self.phases[number], self.tasks[number]
-        tables, (unit, length) = self.tables[task], phase.stop
-        known = self.transitions(task) if is_told else NO_TRANSITIONS
-        leg = PhaseTables(
-            phase=Phase(number, frozen(self.utilities[number]), phase.learning, known),
-            nodes=tables.nodes,
-            edges=tables.edges,
-            episodic=task.spec.episodic,
-            dynamic=self.dynamics.index(task) if task.is_dynamic else STATIC,
-            start=self.true.names["state"][phase.start or ""],
-            unit=STOPS.index(unit),
-            lengths=np.array([length], float),
-            extinction=phase.extinction or phase.yoked_to is not None,
-            stimulation=self._stimulation(phase, task),
-        )
-        if task in self.swept and len(self.swept[task].numbers.p) > 1:
-            lowered, told = self._variants(task, is_told)
-            telling = told[0].copy()
-            leg.variants = TaskVariants(
-                of_row=self.swept[task].graph[points],
-                dwell=lowered.dwell,
-                threshold=lowered.threshold,
-                amounts=lowered.amounts,
-                told=told,
-                telling=telling,
-            )
-            leg.nodes, leg.edges = Table(**leg.nodes.columns), Table(**leg.edges.columns)
-            leg.phase.transitions = tables.transitions(telling) if is_told else known
-        return leg
+    @cached_property
+    def stages(self) -> int:
+        """How many stages its states declare."""
+        return 1 + max(int(phase.tables.stage.max()) for phase in self.phases)

@@ -1,9 +1,7 @@
-"""Group the points of a sweep into batches, each with one scenario and one compile."""
+"""Sort the points of a sweep into sets, each of which needs one plan and one compile."""
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,39 +10,18 @@ from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.plugin import by_path
 from habitus.contract.values import checked
-from habitus.planning.task_sweep import SweptTask, TaskSweep, can_be_data
+from habitus.planning.points import Points
+from habitus.planning.task_sweep import TaskSweep, can_be_data
 from habitus.scenario import checks
+from habitus.scenario.scenario import Scenario
 from habitus.scenario.sweep import Design, is_whole, parameter_at, phase_of
 from habitus.support.errors import InputError
-
-if TYPE_CHECKING:
-    from habitus.scenario.scenario import Scenario
-
 
 _SWEPT = ("architectures", "tasks", "phases", "outcomes")
 
 
-@dataclass(frozen=True)
-class Points:
-    """Points that differ only in numbers which the engine can give to each subject.
-
-    Attributes:
-        numbers: Their rows in the table of points.
-        parameters: By architecture and path within it, each point's value.
-        lengths: By phase, each point's length.
-        tasks: By name, the tasks whose numbers differ.
-        own_luck: Whether each point has new subjects, not the same ones with the same luck.
-    """
-
-    numbers: np.ndarray
-    parameters: dict[tuple[str, str], np.ndarray] = field(default_factory=dict)
-    lengths: dict[str, np.ndarray] = field(default_factory=dict)
-    tasks: dict[str, SweptTask] = field(default_factory=dict)
-    own_luck: bool = False
-
-
 def _task_sweeps(
-    scenario: "Scenario", points: pd.DataFrame, numeric: list[str]
+    scenario: Scenario, points: pd.DataFrame, numeric: list[str]
 ) -> Iterator[tuple[str, TaskSweep]]:
     """Yield the tasks of which only numbers are swept. Swapped plugins might object to some."""
     swaps = any(
@@ -60,7 +37,7 @@ def _task_sweeps(
             yield name, TaskSweep(scenario, name, points[paths])
 
 
-def _first_refused(scenario: "Scenario", batch: Points) -> int | None:
+def _first_refused(scenario: Scenario, batch: Points) -> int | None:
     """Return the first of a batch's points that some plugin's `validate` or `objection` refuses."""
     built = copy.deepcopy(scenario.architectures)
     plugins = [plugin for tree in built.values() for _, plugin in by_path(tree)]
@@ -86,8 +63,8 @@ def _first_refused(scenario: "Scenario", batch: Points) -> int | None:
     return None
 
 
-def variants(scenario: "Scenario", points: pd.DataFrame) -> Iterator[tuple["Scenario", Points]]:
-    """Yield a checked scenario for each set of points that can run as one batch."""
+def variants(scenario: Scenario, points: pd.DataFrame) -> Iterator[tuple[Scenario, Points]]:
+    """Yield a checked scenario for each set of points that can share a plan."""
     for path in points.columns:
         if (first := path.partition(".")[0]) not in _SWEPT:
             hint = f"; write '{first.lower()}'" * (first.lower() in _SWEPT)

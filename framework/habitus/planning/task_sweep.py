@@ -2,42 +2,23 @@
 
 import copy
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from habitus.contract.declarations import declarations, parameters, withhold
 from habitus.contract.plugin import walk
 from habitus.contract.trees import overrides
+from habitus.planning.points import SweptTask
 from habitus.scenario.changes import changed
+from habitus.scenario.scenario import Scenario
 from habitus.tasks.graph import Numbers, TaskGraph, build_task, task_of_plugin
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from habitus.scenario.scenario import Scenario
-
 
 Keys = tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class SweptTask:
-    """One task, at points that give it one shape.
-
-    Attributes:
-        numbers: Those of each distinct graph, stacked.
-        graph: Each point's position in that stack.
-        parameters: Each point's value of the task plugin's swept parameters.
-    """
-
-    numbers: Numbers
-    graph: np.ndarray
-    parameters: dict[str, np.ndarray]
-
-
-def can_be_data(scenario: "Scenario", name: str, keys: list[str]) -> bool:
+def can_be_data(scenario: Scenario, name: str, keys: list[str]) -> bool:
     """Tell whether the graph and these parameters are all that sweeping them can change."""
     if any(overrides(plugin, "objection") for plugin in scenario.plugins()):
         return False
@@ -60,7 +41,7 @@ class TaskSweep:
         shape: A number for each point, which is the same if the task's shape is.
     """
 
-    def __init__(self, scenario: "Scenario", name: str, columns: "pd.DataFrame") -> None:
+    def __init__(self, scenario: Scenario, name: str, columns: pd.DataFrame) -> None:
         self.scenario, self.name = scenario, name
         self.columns = columns.rename(columns=lambda path: path.removeprefix(f"tasks.{name}."))
         self.plugin = scenario.tasks[name].plugin

@@ -3,6 +3,7 @@
 import importlib.metadata
 import json
 import platform
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,8 @@ import pandas as pd
 
 from habitus.compiling import fingerprint
 from habitus.contract import registry, trees
+from habitus.contract.plugin import Plugin
+from habitus.planning.plan import Plan
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError
 
@@ -26,29 +29,29 @@ def versions() -> dict[str, str]:
     }
 
 
-def fingerprints(*scenarios: Scenario) -> dict[str, str]:
-    """Return a hash of the code of every plugin that a scenario uses."""
-    classes = dict.fromkeys(type(plugin) for each in scenarios for plugin in each.plugins())
+def fingerprints(plugins: Iterable[Plugin]) -> dict[str, str]:
+    """Return a hash of the code of each of these plugins."""
+    classes = dict.fromkeys(map(type, plugins))
     return {registry.reference_to(cls): fingerprint(cls)[:16] for cls in classes}
 
 
-def describe(
-    scenario: Scenario, variants: list[Scenario], rest: object, logged: int
-) -> dict[str, Any]:
-    """Return what is known of a run before it starts. The `rest` shapes it too, and is hashed."""
+def describe(scenario: Scenario, plans: list[Plan], starts: object, logged: int) -> dict[str, Any]:
+    """Return what is known of a run before it starts. The plugins' `starts` are hashed too."""
     record = {
         "format": FORMAT,
         "scenario": scenario.plain(),
         "seed": scenario.seed,
         "logged_subjects": logged,
         "versions": versions(),
-        "plugins": fingerprints(*variants),
+        "plugins": fingerprints(plugin for plan in plans for plugin in plan.plugins),
         "labels": {name: m.plugin.label() or name for name, m in scenario.measures.items()},
     }
     # A graph may come from a file that a plugin or a sweep names, so the graphs count too.
-    graphs = [task.spec.model_dump_json() for each in variants for task in each.tasks.values()]
+    graphs = [task.spec.model_dump_json() for plan in plans for task in plan.tasks.values()]
+    tasks = [task for plan in plans if plan.points for task in plan.points.tasks.values()]
+    swept = [array for task in tasks for array in (*task.numbers, task.graph)]
     text = json.dumps(record, default=repr)
-    return {**json.loads(text), "key": fingerprint([text, graphs, rest])}
+    return {**json.loads(text), "key": fingerprint([text, graphs, [swept, starts]])}
 
 
 def readable(points: pd.DataFrame) -> pd.DataFrame:

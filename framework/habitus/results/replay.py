@@ -12,12 +12,11 @@ from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
 from habitus.engine.subject import PhaseTables, Subject
 from habitus.measuring.logs import Log, Vocabulary
-from habitus.planning.group import Group
+from habitus.planning.plan import Plan
 from habitus.results import overlays
 from habitus.results.explanation import Explanation, explain
 from habitus.results.frames import macro_frame
-from habitus.scenario.scenario import Scenario
-from habitus.support.errors import InputError, pick
+from habitus.support.errors import InputError, pick_or_first
 
 
 class Replay:
@@ -29,14 +28,14 @@ class Replay:
     """
 
     def __init__(
-        self, scenario: Scenario, architecture: str, group: str, subject: int, engine: Engine
+        self, plan: Plan, architecture: str, group: str, subject: int, engine: Engine
     ) -> None:
-        self.cohort = Cohort(scenario, architecture, Group(scenario, group), Mode(engine))
+        self.cohort = Cohort(plan, architecture, group, Mode(engine))
         self.subject = subject
 
     @cached_property
     def _log(self) -> Log:
-        log = Log(Vocabulary(self.cohort.scenario), math.inf)
+        log = Log(Vocabulary(self.cohort.plan), math.inf)
         Population(self.cohort, [self.subject], [log]).advance()
         return log
 
@@ -60,8 +59,7 @@ class Replay:
 
     def phase(self, name: str | None) -> str:
         """Check a phase's name. None stands for the first."""
-        labels = self.cohort.group.labels
-        return pick("phase", name or labels[0], labels)
+        return pick_or_first("phase", name, self.cohort.group.labels)
 
     def tables(self, phase: str) -> PhaseTables:
         """Return a phase as the engine reads it."""

@@ -10,7 +10,7 @@ from habitus.contract import trees
 from habitus.reading.documents import typed
 from habitus.results import overlays, record, regions
 from habitus.results.tables import Tables
-from habitus.support.errors import InputError, pick
+from habitus.support.errors import InputError, pick, pick_or_first
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,8 +23,7 @@ if TYPE_CHECKING:
 def _only(rows: pd.DataFrame, **names: str | None) -> pd.DataFrame:
     """Keep the rows with these names in these columns. None stands for a column's first."""
     for column, name in names.items():
-        known = rows[column].unique().tolist()
-        rows = rows[rows[column] == pick(column, name or next(iter(known), None), known)]
+        rows = rows[rows[column] == pick_or_first(column, name, rows[column].unique().tolist())]
     return rows
 
 
@@ -197,34 +196,32 @@ class Result(Tables):
         point: int = 0,
     ) -> "Replay":
         """Return one subject, to be simulated again. The names default to the first of each."""
+        from habitus.planning.resolve import plan_of
         from habitus.results.replay import Replay
 
         scenario = self.at(point) if self.is_sweep else self.scenario
-        architectures, groups = scenario.architectures, scenario.groups
-        architecture = pick(
-            "architecture", architecture or next(iter(architectures)), architectures
-        )
-        group = pick("group", group or next(iter(groups)), groups)
-        first = (
-            point * scenario.subjects * typed(self.run["scenario"]["sweep"].get("own_luck", False))
-        )
+        plan = plan_of(scenario)
+        architecture = pick_or_first("architecture", architecture, plan.architectures)
+        group = pick_or_first("group", group, plan.groups)
+        own_luck = typed(self.run["scenario"]["sweep"].get("own_luck", False))
+        first = point * plan.subjects * own_luck
         if subject not in range(first, first + scenario.subjects):
             last = first + scenario.subjects - 1
             raise InputError(f"subjects are numbered from {first} to {last}, not {subject}")
         engine = self.run["engines"][architecture]
-        is_changed = not record.fingerprints(scenario).items() <= self.run["plugins"].items()
-        if is_changed or reads_outside(scenario.plugins(), ["setup", *trees.STEP_HOOKS]):
+        is_changed = not record.fingerprints(plan.plugins).items() <= self.run["plugins"].items()
+        if is_changed or reads_outside(plan.plugins, ["setup", *trees.STEP_HOOKS]):
             logged = self.events.query(
                 "architecture == @architecture and group == @group and subject == 0"
             )
             logged = logged[logged["point"] == point] if self.is_sweep else logged
-            first_replay = Replay(scenario, architecture, group, 0, engine)
+            first_replay = Replay(plan, architecture, group, 0, engine)
             if (is_changed or len(logged)) and not first_replay.matches(logged):
                 raise InputError(
                     "a plugin has changed since this run, or a file that it reads, so a replay "
                     "would not be exact"
                 )
-        return Replay(scenario, architecture, group, subject, engine)
+        return Replay(plan, architecture, group, subject, engine)
 
     def replay(self, **who: Any) -> pd.DataFrame:
         """Return every step of any subject, as rows of `events`. The arguments are `life`'s."""

@@ -11,7 +11,7 @@ from habitus.contract.messages import Choice, Space
 from habitus.engine.cohort import Cohort
 from habitus.engine.loops import Mode
 from habitus.engine.population import Population
-from habitus.planning.group import Group
+from habitus.planning.resolve import plan_of
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import needs_extra
 
@@ -93,7 +93,7 @@ def to_gymnasium(task: Any, utilities: Mapping[str, float] | None = None) -> Any
     gymnasium = needs_extra("gymnasium", "gym")
     parts = {"tasks": {"task": task}, "phases": {"run": {"steps": 2**52}}, "outcomes": utilities}
     scenario = Scenario(parts, architectures={"agent": Puppet})
-    cohort = Cohort(scenario, "agent", Group(scenario, "all"), Mode("python"))
+    cohort = Cohort(plan_of(scenario), "agent", "all", Mode("python"))
 
     def make() -> Any:
         return _environment_class()(cohort, gymnasium.spaces)

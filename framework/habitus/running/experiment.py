@@ -11,9 +11,9 @@ from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.loops import Engine, Mode
 from habitus.engine.population import Population
-from habitus.planning.group import Group
+from habitus.planning.resolve import plan_of
 from habitus.scenario.scenario import ScenarioLike, prepare
-from habitus.support.errors import InputError, pick
+from habitus.support.errors import InputError, pick, pick_or_first
 from habitus.support.limits import check_memory
 
 
@@ -52,15 +52,13 @@ class Experiment(mesa.Model):  # type: ignore[misc]
     ) -> None:
         chosen = [architecture] if architecture else None
         scenario = prepare(scenario, subjects=subjects, seed=seed, set=set, architectures=chosen)
-        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
-        cohort = Cohort(
-            scenario, next(iter(scenario.architectures)), Group(scenario, group), Mode(engine)
-        )
+        group = pick_or_first("group", group, scenario.groups)
+        cohort = Cohort(plan_of(scenario), next(iter(scenario.architectures)), group, Mode(engine))
         check_memory(scenario.subjects * cohort.subject_bytes, f"{scenario.subjects:,} subjects")
         if not tick > 0:
             raise InputError(f"the tick must be more than 0 seconds; got {tick}")
         self._has_agents = True  # Mesa's own start-up must not make them
-        super().__init__(rng=cohort.scenario.seed)
+        super().__init__(rng=scenario.seed)
         self._has_agents = False
         self.tick, self.clock = tick, 0.0
         self.population = Population(cohort, range(scenario.subjects), [SignalWatch()])
@@ -103,7 +101,7 @@ class Experiment(mesa.Model):  # type: ignore[misc]
     def __repr__(self) -> str:
         cohort = self.population.cohort
         return (
-            f"<Experiment {cohort.scenario.name!r}: {len(self.population.subjects):,} subjects of "
+            f"<Experiment {cohort.plan.name!r}: {len(self.population.subjects):,} subjects of "
             f"{cohort.architecture!r} in {cohort.group.name!r}, at {self.clock:g} s>"
         )
 

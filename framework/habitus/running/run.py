@@ -5,6 +5,7 @@ import math
 import shutil
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +13,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as parquet
 
-from habitus.batch.batches import Batch, Workshop
+from habitus.batch.batches import Batch, batches_of, run_block
 from habitus.batch.gather import Gatherer
 from habitus.batch.parts import BlockResult, Parts
 from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
+from habitus.planning.resolve import plans_of
 from habitus.results import files, folder, record
 from habitus.results.result import Result, load
 from habitus.scenario.scenario import Scenario
@@ -50,20 +52,19 @@ class Run:
         logged = math.inf if events == "all" else at_least("events", events, 0)
         total = scenario.subjects * (1 if scenario.points is None else len(scenario.points))
         check_memory(64 * total * len(scenario.measures), f"the measures of {total:,} subjects")
-        self.shop = Workshop(scenario, engine, logged, is_part)
-        batches = self.batches = self.shop.batches
-        cohorts = {id(batch.cohort.scenario): batch.cohort for batch in batches}.values()
-        tasks = [task for each in cohorts if each.points for task in each.points.tasks.values()]
-        swept = [array for task in tasks for array in (*task.numbers, task.graph)]
-        variants = [cohort.scenario for cohort in cohorts]
+        plans = plans_of(scenario)
+        self.batches = batches = batches_of(plans, engine, logged)
+        for text, path in plans[0].signals.items():
+            is_needed = not (is_part or scenario.draft.chosen)
+            if is_needed and all(text in batch.cohort.lacks for batch in batches):
+                with scenario.at(*path):
+                    raise batches[0].cohort.lacks[text]
         starts = [batch.identity() for batch in batches]
-        self.record = record.describe(scenario, variants, [swept, starts], batches[0].logged)
-        self._logged_steps = sum(batch.logged * batch.typical_steps for batch in batches)
-        self._part_bytes = sum(
-            batch.plan.subject_bytes * batch.cohort.rows / 2 for batch in batches
-        )
-        kept = sum(64 * len(batch.plan.stretches) * batch.cohort.rows for batch in batches)
-        kept += sum(16 * b.plan.subject_bytes * len(b.cohort.point_numbers) for b in batches)
+        self.record = record.describe(scenario, plans, starts, batches[0].logged)
+        self._logged_steps = sum(b.logged * b.typical_steps for b in batches)
+        self._part_bytes = sum(b.stretches.subject_bytes * b.plan.rows / 2 for b in batches)
+        kept = sum(64 * len(b.stretches.all) * b.plan.rows for b in batches)
+        kept += sum(16 * b.stretches.subject_bytes * len(b.plan.point_numbers) for b in batches)
         largest = max(b.subject_bytes + 300 * b.typical_steps * bool(b.logged) for b in batches)
         check_memory(kept + largest * min(pool.workers, scenario.subjects), REMEDY)
 
@@ -138,7 +139,7 @@ class Run:
             for rows in batch.blocks(pool.workers, self.block_size, own)
         ]
         wanted = (order for order in orders if (order[0], order[1].start) not in done)
-        with contextlib.closing(pool.in_order(self.shop, wanted)) as fresh:
+        with contextlib.closing(pool.in_order(partial(run_block, self.batches), wanted)) as fresh:
             for number, rows in orders:
                 if parts and (number, rows.start) in done:
                     yield self.batches[number], parts.load(number, rows)
@@ -154,9 +155,9 @@ class Run:
         gatherer, pool = Gatherer(self.batches), self.pool
         if pool.cluster is None and not any(b.cohort.stepping.is_compiled for b in self.batches):
             pool = WorkerPool(1)  # Python objects hold the interpreter; threads confuse a debugger
-        total = sum(batch.cohort.rows * batch.typical_steps for batch in self.batches)
+        total = sum(batch.plan.rows * batch.typical_steps for batch in self.batches)
         with (
-            pool.gathered() as pool,
+            pool.connected() as pool,
             progress_bar(self.scenario.name, total, not self.is_part) as advance,
         ):
             began = time.perf_counter()

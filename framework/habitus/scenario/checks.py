@@ -73,11 +73,7 @@ def _check_stimulation(phase: PhaseSpec, task: TaskGraph) -> None:
         for key, names in known.items():
             for name in entry.plain()[key]:
                 pick("name", name, names, "stimulation", position, key)
-        own = {
-            n
-            for n, edge in enumerate(edges)
-            if entry.matches(edge, task.spec.state(edge.source).cues)
-        }
+        own = {n for n, edge in enumerate(edges) if entry.matches(edge, task.spec)}
         if not own or own & taken:
             cause = (
                 "an earlier entry acts on the same transition" if own else "no transition matches"
@@ -135,9 +131,9 @@ def assumptions(scenario: Components) -> None:
                         raise NotApplicableError(f"{who} cannot do the task '{task}': {reason}")
 
 
-def partners(scenario: Components) -> dict[tuple[str, str], tuple[str, str]]:
-    """Return, for each yoked phase of each group, the group and phase that it follows."""
-    found: dict[tuple[str, str], tuple[str, str]] = {}
+def partners(scenario: Components) -> dict[tuple[str, str], tuple[str, int]]:
+    """Return, for each yoked phase of each group, the group and phase number that it follows."""
+    found: dict[tuple[str, str], tuple[str, int]] = {}
     for group, labelled in scenario.groups.items():
         for position, (label, phase) in enumerate(labelled.items()):
             if phase.yoked_to is None:
@@ -148,7 +144,8 @@ def partners(scenario: Components) -> dict[tuple[str, str], tuple[str, str]]:
                 if any(each.yoked_to for each in theirs.values()):
                     raise InputError(f"the group '{other}' is yoked itself, so none can follow it")
                 name = phase.yoked_to.phase or next(iter(list(theirs)[position:]), None)
-                found[group, label] = other, pick(f"phase of '{other}'", name, theirs)
+                name = pick(f"phase of '{other}'", name, theirs)
+                found[group, label] = other, list(theirs).index(name)
     return found
 
 

@@ -9,7 +9,7 @@ from habitus.claims.spec import ClaimSpec
 from habitus.contract.values import Section
 from habitus.reading.fields import STOPS, UNITS, Count, Name, Names, Unit, only_one, short_for
 from habitus.support.errors import InputError
-from habitus.tasks.spec import TransitionSpec
+from habitus.tasks.spec import TaskSpec, TransitionSpec
 
 
 class Setting(Section):
@@ -44,13 +44,12 @@ class Stimulation(Section):
     outcome: Names = Field([], description="Only if one of these is due, even in extinction.")
     cues: Names = Field([], description="Only from states that have all of these cues.")
 
-    def matches(self, edge: TransitionSpec, cues: list[str]) -> bool:
-        """Tell whether it acts on a transition from a state with these cues."""
+    def matches(self, edge: TransitionSpec, task: TaskSpec) -> bool:
+        """Tell whether it acts on one of a task's transitions."""
         pairs = ((self.source, [edge.source]), (self.action, [edge.action]), (self.to, [edge.to]))
         named = (*pairs, (self.outcome, list(edge.outcome)))
-        return all(not wanted or set(wanted) & set(own) for wanted, own in named) and set(
-            self.cues
-        ) <= set(cues)
+        has_cues = set(self.cues) <= set(task.state(edge.source).cues)
+        return has_cues and all(not wanted or set(wanted) & set(own) for wanted, own in named)
 
 
 class PhaseSpec(Section):
@@ -80,6 +79,14 @@ class PhaseSpec(Section):
         """What the phase counts, and how far."""
         unit = only_one(self, STOPS, required=True)
         return unit, getattr(self, unit)
+
+    def changes(self, architecture: str) -> dict[str, Any]:
+        """Return the values that it sets in one architecture, by path."""
+        return {
+            path: setting.value
+            for path, setting in self.set.items()
+            if setting.architectures is None or architecture in setting.architectures
+        }
 
     @model_validator(mode="after")
     def _can_stop(self) -> Self:

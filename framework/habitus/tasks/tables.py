@@ -213,6 +213,11 @@ class TaskTables:
         doubt = _totals(row[to], gap * (gap > ROUNDING))[..., row]
         return np.ascontiguousarray(np.stack([probability, ends, doubt], axis=-2))
 
+    @cached_property
+    def known(self) -> Transitions:
+        """The task's own transitions, for subjects that are given them."""
+        return self.transitions(self.told(self.p))
+
     def transitions(self, told: np.ndarray) -> Transitions:
         """Return the transitions between states as they are seen, with a view of `told`."""
         distinct, view = self._as_seen[0], told.view()
