@@ -18,7 +18,8 @@ from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
 from habitus.planning.plan import Plan
 
-MEASURE_COLUMNS = ["architecture", "group", "phase", "measure", "bin", "mean", "sem", "n"]
+_NAMES = ["architecture", "group", "phase", "measure"]
+MEASURE_COLUMNS = [*_NAMES, "bin", "mean", "sem", "n"]
 CLAIM_COLUMNS = ["architecture", "claim", *Verdict._fields]
 
 
@@ -61,18 +62,12 @@ class _Share:
             # Each point has the bins up to its last value, or all those of a phase of fixed length.
             least = 1 if self.plan.points else self.stretches.bins(stretch)
             later = np.cumsum(count[:, ::-1], axis=1)[:, ::-1]
-            point, column = np.nonzero((later > 0) | (np.arange(count.shape[1]) < least))
+            point, column = cells = np.nonzero((later > 0) | (np.arange(count.shape[1]) < least))
             zeros = np.zeros(len(point), np.int8)
             names = cohort.architecture, cohort.group.name, stretch.phase, stretch.measure
-            table = {
-                k: words.column(k, [n], zeros) for k, n in zip(MEASURE_COLUMNS, names, strict=False)
-            }
+            table = {k: words.column(k, [n], zeros) for k, n in zip(_NAMES, names, strict=True)}
             table["bin"] = column * (0 if math.isinf(stretch.width) else stretch.width)
-            table |= {
-                "mean": mean[point, column],
-                "sem": sem[point, column],
-                "n": count[point, column],
-            }
+            table |= {"mean": mean[cells], "sem": sem[cells], "n": count[cells]}
             tables.append(pa.table(table | {"point": self.numbers[point]}))
         return tables
 
@@ -83,14 +78,11 @@ class _Share:
         phase, measure, row = np.indices(shape, np.int32).reshape(3, -1)
         values = [v for p in labels for m in measures for v in self.single[Stretch(m, p)]]
         subjects = self.plan.split(np.arange(self.plan.rows))[1]
-        return pa.table(
-            {
-                **words.who(cohort, row, phase),
-                "measure": words.column("measure", measures, measure),
-                "value": np.concatenate(values or [np.zeros(0)]),
-                **{name: draw.of(subjects)[row] for name, draw in cohort.table.drawn.items()},
-            }
-        )
+        table = words.who(cohort, row, phase)
+        table["measure"] = words.column("measure", measures, measure)
+        table["value"] = np.concatenate(values or [np.zeros(0)])
+        table |= {name: draw.of(subjects)[row] for name, draw in cohort.table.drawn.items()}
+        return pa.table(table)
 
 
 class Gatherer:
@@ -135,7 +127,7 @@ class Gatherer:
         if not tables:
             return pd.DataFrame(columns=[*MEASURE_COLUMNS, "point"])
         frame: pd.DataFrame = self._joined(tables).to_pandas()
-        return frame.astype(dict.fromkeys(MEASURE_COLUMNS[:4], str))
+        return frame.astype(dict.fromkeys(_NAMES, str))
 
     def subjects(self) -> pa.Table:
         """Return the rows of `subjects.parquet`."""
@@ -154,15 +146,13 @@ class Gatherer:
         for plan, shares in by_plan.items():
             for name, claim in itertools.product(plan.architectures, plan.claims):
                 if name in (claim.architectures or ()):
-                    found = judge(
-                        claim, partial(_window, shares, name), partial(_step, shares, name)
-                    )
+                    lookup, steps = partial(_window, shares, name), partial(_step, shares, name)
+                    found = judge(claim, lookup, steps)
                     columns = dict(zip(CLAIM_COLUMNS, (name, claim.says, *found), strict=True))
                     frames.append(pd.DataFrame(columns | {"point": plan.point_numbers}))
         table = pd.concat(frames or [pd.DataFrame(columns=[*CLAIM_COLUMNS, "point"])])
-        table = table[~table["point"].isin(self.failures)].astype(
-            {"n_of": "Int64", "n_than": "Int64"}
-        )
+        table = table.astype({"n_of": "Int64", "n_than": "Int64"})
+        table = table[~table["point"].isin(self.failures)]
         return table.sort_values("point", kind="stable", ignore_index=True)
 
 

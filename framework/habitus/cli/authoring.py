@@ -10,7 +10,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from habitus.cli.terminal import say
-from habitus.support.errors import InputError, unknown
+from habitus.support.errors import InputError, pick
 
 
 def new(
@@ -20,9 +20,7 @@ def new(
     """Write a short, working plugin or scenario to start from."""
     folder = resources.files("habitus") / "templates" / "new"
     templates = {Path(file.name).stem: file for file in folder.iterdir() if file.is_file()}
-    kind = kind.replace("-", "_")
-    if kind not in templates:
-        raise InputError(unknown("kind", kind, sorted(templates)))
+    kind = pick("kind", kind.replace("-", "_"), sorted(templates))
     suffix, given = Path(templates[kind].name).suffix, Path(name)
     words = re.findall(r"[^\W_]+", given.name.removesuffix(suffix))
     title = "".join(word[0].upper() + word[1:] for word in words)

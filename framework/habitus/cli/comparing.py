@@ -39,9 +39,9 @@ def compare(
     columns, usual = options.names(architectures) or [], ladder.presets()
     if not only and not set(columns) & set(usual):
         columns = usual + columns
-    rows = (
-        (scenarios or []) if only else [*dict.fromkeys([*ladder.phenomena(), *(scenarios or [])])]
-    )
+    rows = scenarios or []
+    if not only:
+        rows = list(dict.fromkeys([*ladder.phenomena(), *rows]))
     folder.check_free(out, "")
     card = ladder.compare(
         columns,

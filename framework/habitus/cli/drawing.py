@@ -45,12 +45,10 @@ def draw(
     from habitus.results import files
 
     kind = style.check_format(out, (*style.FORMATS, "gif"))
-    if not out.parent.is_dir() or (out.exists() and not force):
-        raise InputError(
-            f"{out} exists; add --force to replace it"
-            if out.exists()
-            else f"there is no folder {out.parent}"
-        )
+    if out.exists() and not force:
+        raise InputError(f"{out} exists; add --force to replace it")
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent}")
     of_subject = kind == "gif" or any(
         v is not None for v in (view, architecture, group, subject, phase, step)
     )
@@ -91,6 +89,5 @@ def _read(
     if is_task_file(Path(source)):
         return None, read_task(source)
     given = load(source).run["scenario"] if (Path(source) / "run.json").exists() else source
-    return prepare(
-        given, seed=seed, set=changes, architectures=architecture and [architecture]
-    ), None
+    chosen = architecture and [architecture]
+    return prepare(given, seed=seed, set=changes, architectures=chosen), None

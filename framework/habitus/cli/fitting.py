@@ -1,13 +1,12 @@
 """`habitus fit` and `habitus recover`."""
 
-import os
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from habitus.cli import options
-from habitus.cli.terminal import frame, say
+from habitus.cli.terminal import frame, say, say_where
 from habitus.support.errors import InputError
 
 Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How to estimate.")]
@@ -36,12 +35,7 @@ def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
 
     out = out or folder.new_folder(folder.USUAL, name)
     outcome.write(out, report)
-    say()
-    say(
-        f"Report: {os.path.relpath(out / 'report.html')}"
-        if report
-        else f"Results: {os.path.relpath(out)}"
-    )
+    say_where(out)
 
 
 def fit(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from habitus.cli.terminal import say, table
-from habitus.support.errors import InputError, unknown
+from habitus.support.errors import pick
 
 
 def show(
@@ -31,10 +31,8 @@ def show(
             say()
         return
     is_plugin = ":" in what or what in registry.registered()
-    if not is_plugin and what not in scenarios:
-        raise InputError(
-            unknown("kind or name", what, [*kinds, *scenarios, *registry.registered()])
-        )
+    if not is_plugin:
+        pick("kind or name", what, [*kinds, *scenarios, *registry.registered()])
     if is_plugin:
         cls = registry.find(what)
         say(f"{what} ({cls.kind.replace('_', ' ')})")

@@ -1,10 +1,9 @@
 """`habitus run`."""
 
-import os
 from typing import TYPE_CHECKING
 
 from habitus.cli import options
-from habitus.cli.terminal import say, table
+from habitus.cli.terminal import say, say_where, table
 
 if TYPE_CHECKING:
     from habitus.results.result import Result
@@ -31,10 +30,8 @@ def run(
     from habitus.batch.pool import WorkerPool
     from habitus.running.run import Run  # after the checks, so that a refusal is quick
 
-    result = Run(
-        prepared, WorkerPool(workers, cluster), options.logged(events), engine.value
-    ).on_disk(out, report)
-    summarise(result)
+    checked = Run(prepared, WorkerPool(workers, cluster), options.logged(events), engine.value)
+    summarise(checked.on_disk(out, report))
 
 
 def summarise(result: "Result") -> None:
@@ -48,18 +45,12 @@ def summarise(result: "Result") -> None:
     )
     if result.is_sweep and len(result.claims):
         say(f"The share of the {len(result.points):,} points where each claim holds:")
-    for says, rows in (result.shares if result.is_sweep else result.claims).groupby(
-        "claim", sort=False
-    ):
+    judged = result.shares if result.is_sweep else result.claims
+    for says, rows in judged.groupby("claim", sort=False):
         say()
         say(says)
         if result.is_sweep:
-            table(
-                [
-                    (name, f"{share:.0%}")
-                    for name, share in zip(rows["architecture"], rows["holds"], strict=True)
-                ]
-            )
+            table(list(zip(rows["architecture"], rows["holds"].map("{:.0%}".format), strict=True)))
             continue
         numbers = rows[["difference", "low", "high"]].map(figure_text).to_numpy()
         effects = ["{:>6}  ({} to {})".format(*row) for row in numbers]
@@ -72,10 +63,4 @@ def summarise(result: "Result") -> None:
         say()
         table([[*keys, "mean"], *means.reset_index().head(24).to_numpy().tolist()])
     assert result.folder is not None
-    page = result.folder / "report.html"
-    say()
-    say(
-        f"Report: {os.path.relpath(page)}"
-        if page.exists()
-        else f"Results: {os.path.relpath(result.folder)}"
-    )
+    say_where(result.folder)

@@ -1,8 +1,10 @@
 """Print names as text: no markup is read, and no control character reaches the terminal."""
 
+import os
 import shutil
 import textwrap
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 
@@ -14,6 +16,13 @@ def printable(text: object) -> str:
 def say(text: object = "", indent: int = 0) -> None:
     """Print a line."""
     print(" " * indent + printable(text))
+
+
+def say_where(folder: Path) -> None:
+    """End a command with the place of its page, or else of its tables."""
+    page = folder / "report.html"
+    label, path = ("Report", page) if page.exists() else ("Results", folder)
+    print(f"\n{label}: {printable(os.path.relpath(path))}")
 
 
 def table(rows: Sequence[Sequence[object]], indent: int = 2) -> None:

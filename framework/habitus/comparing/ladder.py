@@ -147,9 +147,7 @@ def compare(
             try:
                 for rung in rungs if scenario.spec.ladder else [None]:
                     alone = staged(scenario, name, tree, rung)
-                    runs[Condition(number, name, rung)] = Run(
-                        alone, WorkerPool(1), 0, engine, is_part=True, is_quiet=True
-                    )
+                    runs[Condition(number, name, rung)] = _part(alone, engine)
             except NotApplicableError as error:
                 objections[number, name] = error.cause
     results = _run_all(runs, workers)
@@ -167,18 +165,14 @@ def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[
     rows, conditions, runs = {row.name: row for row in card.rows}, [], {}
     for cell in card.cells.to_dict("records"):
         name, row = cell["architecture"], rows[cell["phenomenon"]]
-        rung, free = (
-            None if pd.isna(cell["training"]) else cell["training"],
-            usual(card.architectures[name]),
-        )
+        rung = None if pd.isna(cell["training"]) else cell["training"]
+        free, prefix = usual(card.architectures[name]), f"architectures.{name}."
         conditions.append(condition := Condition(id(row.scenario), name, rung))
         if cell["verdict"] != NOT_APPLICABLE and free and condition not in runs:
-            ranges = {
-                f"architectures.{name}.{f.name}": {"low": f.low, "high": f.high} for f in free
-            }
+            ranges = {prefix + f.name: {"low": f.low, "high": f.high} for f in free}
             alone = staged(row.scenario, name, card.architectures[name], rung)
             swept = Scenario(alone.built(), sweep=ranges | {"sobol": points})
-            runs[condition] = Run(swept, WorkerPool(1), 0, engine, is_part=True, is_quiet=True)
+            runs[condition] = _part(swept, engine)
     results, shares = _run_all(runs, workers), []
     for condition, phenomenon in zip(conditions, card.cells["phenomenon"], strict=True):
         shares.append(math.nan)
@@ -187,10 +181,13 @@ def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[
                 notes.warning(f"Robustness of {phenomenon}: {note}")
             claims = results[condition].claims
             claims = claims[claims["claim"].isin(rows[phenomenon].needs)]
-            shares[-1] = (claims["verdict"] == "holds").groupby(
-                claims["point"]
-            ).all().sum() / points
+            holds = (claims["verdict"] == "holds").groupby(claims["point"]).all()
+            shares[-1] = holds.sum() / points
     return shares
+
+
+def _part(scenario: Scenario, engine: Engine) -> Run:
+    return Run(scenario, WorkerPool(1), 0, engine, is_part=True, is_quiet=True)
 
 
 def _run_all(runs: dict[Condition, Run], workers: int) -> dict[Condition, Result]:
@@ -218,19 +215,15 @@ def _scorecard(
             if (number, name) in objections:
                 cells.append((name, row.name, *Cell(NOT_APPLICABLE, objections[number, name])))
                 continue
-            cell = row.judge(
-                {rung: result.claims.set_index("claim") for rung, result in own.items()}
-            )
+            verdicts = {rung: result.claims.set_index("claim") for rung, result in own.items()}
+            cell = row.judge(verdicts)
             if said := own[cell.training].run["notes"]:
                 cell = cell._replace(reason=". ".join([cell.reason, *said]))
                 notes.warning(f"{row.name}: {'. '.join(said)}")
             cells.append((name, row.name, *cell))
-            rungs += [
-                result.claims[result.claims["claim"].isin(row.needs)].assign(
-                    phenomenon=row.name, training=rung
-                )
-                for rung, result in own.items()
-            ]
+            for rung, result in own.items():
+                needed = result.claims[result.claims["claim"].isin(row.needs)]
+                rungs.append(needed.assign(phenomenon=row.name, training=rung))
             measures = own[cell.training].measures
             curves.append(measures.assign(phenomenon=row.name))
     table = pd.DataFrame(cells, columns=["architecture", "phenomenon", *Cell._fields])

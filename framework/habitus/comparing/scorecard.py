@@ -1,6 +1,5 @@
 """The result of a comparison, as tables, a picture and a page."""
 
-import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +10,7 @@ from habitus.comparing.rows import Phenomenon
 from habitus.contract import trees
 from habitus.contract.kinds import Controller
 from habitus.fitting.model import usual
-from habitus.results import files, folder, record
+from habitus.results import folder, record
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -48,10 +47,6 @@ class Scorecard:
 
     def write(self, out: Path, report: bool = True) -> None:
         """Write the tables to a new folder, and perhaps the page and its pictures."""
-        folder.check_free(out, "")
-        out.mkdir(parents=True, exist_ok=True)
-        for name in ("ladder", "measures"):
-            files.write_csv(getattr(self, name), out / f"{name}.csv")
         described = {
             "versions": record.versions(),
             "architectures": {name: trees.plain(tree) for name, tree in self.architectures.items()},
@@ -62,12 +57,11 @@ class Scorecard:
             },
             "scenarios": {row.scenario.name: row.scenario.plain() for row in self.rows},
         }
-        files.write_text(json.dumps(described, indent=1, default=repr), out / "compare.json")
-        files.write_csv(self.cells, out / "scorecard.csv")
+        tables = {"ladder": self.ladder, "measures": self.measures, "scorecard": self.cells}
+        folder.write_new(out, tables, "compare", described)
         if report:
             from habitus.comparing.page import write_page
 
-            tables = self.cells, self.ladder, self.measures
             write_page(self.plot(shown=False), self.rows, tables, described, out)
 
     def __repr__(self) -> str:

@@ -104,11 +104,8 @@ def _behaving_class(cls: type[P]) -> type[P]:
     base = cls.__mro__[1]
     if len(cls.__bases__) > 1 or "is_preset" not in own:
         return cls
-    return (
-        cls
-        if own - {"is_preset", "is_baseline", "source", *declarations(base)}
-        else _behaving_class(base)
-    )
+    only_defaults = own <= {"is_preset", "is_baseline", "source", *declarations(base)}
+    return _behaving_class(base) if only_defaults else cls
 
 
 def _set_up(plugin: Plugin, space: Space) -> None:
@@ -129,21 +126,14 @@ def _numbers(thing: object, path: KeyPath, seen: set[int]) -> Iterator[KeyPath]:
         yield path
     elif id(thing) not in seen:
         seen.add(id(thing))
-        members = (
-            enumerate(thing) if isinstance(thing, list) else getattr(thing, "__dict__", {}).items()
-        )
-        for key, member in members:
+        members = getattr(thing, "__dict__", {}).items()
+        for key, member in enumerate(thing) if isinstance(thing, list) else members:
             yield from _numbers(member, (*path, key), seen)
 
 
 def numbers_in(tree: Plugin) -> list[KeyPath]:
     """Return the path of every number and array that a tree keeps."""
-    engines = {
-        id(value)
-        for p in walk(tree)
-        for name in ("random", "journal")
-        if (value := vars(p).get(name))
-    }
+    engines = {id(vars(p).get(name)) for p in walk(tree) for name in ("random", "journal")}
     return list(_numbers(tree, (), engines))
 
 
@@ -177,22 +167,14 @@ def find_signal(tree: Plugin, space: Space, text: str) -> KeyPath:
     words = [word.strip() for word in match[2].split(",")] if match[2] else []
     if len(words) != len(shape):
         raise InputError(f"'{match[1]}' has {len(shape)} dimensions; give as many indices in [ ]")
-    return (
-        *path,
-        *(
-            _index(word, size, space, axis)
-            for axis, (word, size) in enumerate(zip(words, shape, strict=True))
-        ),
-    )
+    axes = enumerate(zip(words, shape, strict=True))
+    return (*path, *(_index(word, size, space, axis) for axis, (word, size) in axes))
 
 
 def _index(word: str, size: int, space: Space, axis: int) -> int:
     """Read an index: a name of the kind whose count fits the axis best, or else a position."""
-    order = (
-        ("state", "action", "outcome", "cue")
-        if axis == 0
-        else ("action", "outcome", "cue", "state")
-    )
+    others = ("action", "outcome", "cue")
+    order = ("state", *others) if axis == 0 else (*others, "state")
     fitting = [
         kind for kind in order if word in space.names[kind] and len(space.names[kind]) <= size
     ]

@@ -22,10 +22,8 @@ ADVICE = "If that value is meant, for 'no value yet', start the attribute with i
 def who(population: Population, row: int) -> str:
     """Name one of a population's subjects."""
     cohort = population.cohort
-    return (
-        f"architecture '{cohort.architecture}', group '{cohort.group.name}', "
-        f"subject {population.subjects[row]}"
-    )
+    where = f"architecture '{cohort.architecture}', group '{cohort.group.name}'"
+    return f"{where}, subject {population.subjects[row]}"
 
 
 def first_fault(values: np.ndarray, start: Any = 0.0) -> tuple[int, str] | None:
@@ -89,11 +87,11 @@ class SignalWatch:
         """Check these events."""
         if not self.starts:
             return
-        buffer, cohort = self.population.block.events, self.population.cohort
-        signals = buffer.get("signals", rows=slice(events))
+        cohort, fields = self.population.cohort, ("signals", "row", "phase", "step")
+        signals, *places = self.population.events(events, *fields)
         for column, start in self.starts.items():
             if fault := first_fault(signals[:, column], start):
-                row, phase, step = (buffer.value(fault[0], (n,)) for n in ("row", "phase", "step"))
+                row, phase, step = (place[fault[0]] for place in places)
                 name = list(cohort.plan.signals)[column]
                 raise RunError(
                     f"{who(self.population, row)}, phase '{cohort.group.labels[phase]}', "

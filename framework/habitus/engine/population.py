@@ -37,16 +37,14 @@ class Deliveries:
 
     def start(self, population: "Population") -> None:
         """Forget everything."""
-        self._events, self._size = population.block.events, len(population.subjects)
+        self._events, self._size = population.events, len(population.subjects)
         self._parts: list[tuple[np.ndarray, ...]] = []
         self.take(0, np.zeros(0))
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Keep the steps that delivered something, with the time at which each ended."""
-        row, phase, time, duration, amounts = (
-            self._events.get(name, rows=slice(events))
-            for name in ("row", "phase", "time", "duration", "outcomes")
-        )
+        fields = "row", "phase", "time", "duration", "outcomes"
+        row, phase, time, duration, amounts = self._events(events, *fields)
         kept = np.flatnonzero((phase == self.phase) & amounts.any(axis=1))
         self._parts.append((row[kept], time[kept] + duration[kept], amounts[kept]))
 
@@ -111,9 +109,8 @@ class Population:
 
     def _trial(self) -> str:
         """Take one subject's first steps both ways, and name what differs."""
-        compiled, plain = (
-            Population(self.cohort, [self.rows[0]], will_run=False) for _ in range(2)
-        )
+        first = [self.rows[0]]
+        compiled, plain = (Population(self.cohort, first, will_run=False) for _ in range(2))
         plain.to_python()
         deadline = time.perf_counter() + TRIAL_SECONDS
         for steps in TRIAL_STEPS:
@@ -208,6 +205,10 @@ class Population:
             self._start(in_python=True)
             for row in range(len(records)):
                 records.load(row, into=self.block.subjects[row])
+
+    def events(self, count: int, *names: str) -> list[np.ndarray]:
+        """Return views of some fields of the first events in the buffer."""
+        return [self.block.events.get(name, rows=slice(count)) for name in names]
 
     def snapshot(self, row: int) -> Subject:
         """Return a subject as Python objects. In a compiled run they are a copy."""

@@ -1,18 +1,20 @@
 """Architectures that go through one group's phases together, and pictures of how they stand."""
 
-import math
 import threading
 from collections.abc import Sequence
+from functools import partial
 
-import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from habitus.batch.batches import Batch
+from habitus.batch.gather import Gatherer
+from habitus.batch.parts import BlockResult
 from habitus.explore.setup import Setup
 from habitus.figures import curves, style
 from habitus.figures.state_graph import Overlay, StateGraph
 from habitus.measuring.logs import Log, Vocabulary
-from habitus.measuring.tally import Stretches, Tally
+from habitus.measuring.tally import Tally
 from habitus.results.overlays import macros_at
 from habitus.running.experiment import Experiment
 
@@ -23,8 +25,9 @@ class Panel:
     def __init__(self, experiment: Experiment) -> None:
         self.experiment, population = experiment, experiment.population
         self.cohort = population.cohort
-        self._tally = Tally(Stretches(self.cohort), None)
-        self._log = Log(Vocabulary(self.cohort.plan), first=0)
+        self._batch = Batch(self.cohort, Vocabulary(self.cohort.plan), logged=0)
+        self._tally = Tally(self._batch.stretches, None)
+        self._log = Log(self._batch.vocabulary, first=0)
         population.listeners = [*population.listeners, self._tally, self._log]
         for listener in population.listeners:
             listener.start(population)
@@ -44,24 +47,10 @@ class Panel:
 
     def measures(self) -> pd.DataFrame:
         """Return the curves so far, with the columns of a result's `measures`."""
-        stretches, tables = self._tally.stretches, []
-        means = dict(zip(stretches.all, self._tally.means(), strict=True))
-        for stretch in stretches.curves:
-            values = pd.DataFrame(means[stretch])
-            width = stretch.width if math.isfinite(stretch.width) else 0.0
-            table = {
-                "architecture": self.cohort.architecture,
-                "group": self.cohort.group.name,
-                "phase": stretch.phase,
-                "measure": stretch.measure,
-                "bin": width * np.arange(values.shape[1]),
-                "mean": values.mean(),
-                "sem": values.sem(),
-                "n": values.count(),
-            }
-            rows = pd.DataFrame(table)
-            tables.append(rows[rows["n"] > 0])
-        return pd.concat(tables, ignore_index=True)
+        batch, log, gatherer = self._batch, self._log, Gatherer([self._batch])
+        rows, means = range(batch.plan.rows), self._tally.means()
+        gatherer.add(batch, BlockResult(rows, 0, means, log.events(), log.macros()))
+        return gatherer.measures().query("n > 0").drop(columns="point").reset_index(drop=True)
 
 
 class Comparison:
@@ -75,12 +64,8 @@ class Comparison:
     def __init__(self, setup: Setup, group: str | None = None) -> None:
         self.setup, self.values = setup, dict(setup.values)
         self.group, scenario = group or setup.group, setup.changed()
-        self.panels = {
-            name: Panel(
-                Experiment(scenario, group=self.group, architecture=name, engine=setup.engine)
-            )
-            for name in scenario.architectures
-        }
+        start = partial(Experiment, scenario, group=self.group, engine=setup.engine)
+        self.panels = {name: Panel(start(architecture=name)) for name in scenario.architectures}
         self.steps, self.time, self.running = 0, 0.0, True
         self.revalued: list[tuple[float, str, float]] = []
         self.lock = threading.RLock()

@@ -15,13 +15,9 @@ MOST_PANELS = 12
 def observed_and_simulated(rows: pd.DataFrame, panels: Mapping[str, str], shown: bool) -> Figure:
     """Plot the first source as bars and the others as points. `panels` names each measure's."""
     keys = [key for key in ("group", "phase") if rows[key].nunique() > 1]
-    rows = rows.assign(
-        tick=[", ".join(words) for words in rows[[*keys, "measure"]].to_numpy().tolist()]
-    )
-    parts, sources = (
-        list(rows.groupby(rows["measure"].map(panels), sort=False))[:MOST_PANELS],
-        list(rows["source"].unique()),
-    )
+    rows = rows.assign(tick=rows[[*keys, "measure"]].agg(", ".join, axis=1))
+    parts = list(rows.groupby(rows["measure"].map(panels), sort=False))[:MOST_PANELS]
+    sources = list(rows["source"].unique())
     across = min(3, len(parts))
     down = -(-len(parts) // across)
     figure = style.new_figure(max(6, 4 * across), 3.4 * down + 0.4, shown)
@@ -47,10 +43,8 @@ def observed_and_simulated(rows: pd.DataFrame, panels: Mapping[str, str], shown:
 
 def recovered(pairs: pd.DataFrame, shown: bool) -> Figure:
     """Plot a row of panels for each architecture, and a panel for each parameter."""
-    across, down = (
-        pairs.groupby("architecture")["parameter"].nunique().max(),
-        pairs["architecture"].nunique(),
-    )
+    across = pairs.groupby("architecture")["parameter"].nunique().max()
+    down = pairs["architecture"].nunique()
     figure = style.new_figure(2 * across + 0.5, 2.2 * down, shown)
     for row, (name, own) in enumerate(pairs.groupby("architecture", sort=False)):
         for column, (parameter, points) in enumerate(own.groupby("parameter", sort=False)):

@@ -64,23 +64,13 @@ def along(claims: pd.DataFrame, path: str, ax: Axes | None, shown: bool) -> Figu
     if claims[path].is_unique:
         ax.vlines(x, claims["low"], claims["high"], color=style.FAINT, linewidth=0.8)
     present = [verdict for verdict in _MARKS if (claims["verdict"] == verdict).any()]
-    look: dict[str, Any] = {
-        "s": np.clip(3000 / len(claims), 4, 30),
-        "rasterized": len(claims) > 2000,
-        "zorder": 3,
-    }
-    handles = [
-        ax.scatter(
-            x[own],
-            claims["difference"][own],
-            color=_MARKS[v][0],
-            marker=_MARKS[v][1],
-            linewidths=1,
-            **look,
-        )
-        for v in present
-        for own in [claims["verdict"] == v]
-    ]
+    size = np.clip(3000 / len(claims), 4, 30)
+    look: dict[str, Any] = {"linewidths": 1, "rasterized": len(claims) > 2000, "zorder": 3}
+    handles = []
+    for verdict in present:
+        own, (colour, marker) = claims["verdict"] == verdict, _MARKS[verdict]
+        y = claims["difference"][own]
+        handles.append(ax.scatter(x[own], y, size, color=colour, marker=marker, **look))
     style.legend(ax, handles, present, loc="upper left", bbox_to_anchor=(1, 1))
     ax.set_ylabel("Difference")
     _title(ax, claims)

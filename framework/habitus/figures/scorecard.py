@@ -36,23 +36,14 @@ def grid(cells: pd.DataFrame, ax: Axes | None, shown: bool) -> Figure:
     ax = ax or style.new_figure(3.2 + 0.88 * len(columns), 1 + height * len(rows), shown).subplots()
     for cell in cells.to_dict("records"):
         x, y = columns.index(cell["architecture"]), rows.index(cell["phenomenon"])
-        ax.add_artist(
-            Rectangle((x - 0.48, y - 0.46), 0.96, 0.92, color=FILLS[cell["verdict"]], lw=0)
-        )
+        fill = FILLS[cell["verdict"]]
+        ax.add_artist(Rectangle((x - 0.48, y - 0.46), 0.96, 0.92, color=fill, lw=0))
         word, detail = _cell_text(cell)
         ink = style.FAINT if word == "n/a" else style.INK
         weight = "bold" if word == "holds" else "normal"
-        ax.text(
-            x,
-            y - 0.2 * bool(detail),
-            word,
-            ha="center",
-            va="center",
-            size=9,
-            weight=weight,
-            color=ink,
-        )
-        ax.text(x, y + 0.02, detail, ha="center", va="top", size=7, color=ink, linespacing=1)
+        look: dict[str, Any] = {"ha": "center", "color": ink}
+        ax.text(x, y - 0.2 * bool(detail), word, va="center", size=9, weight=weight, **look)
+        ax.text(x, y + 0.02, detail, va="top", size=7, linespacing=1, **look)
     ax.set(xlim=(-0.5, len(columns) - 0.5), ylim=(len(rows) - 0.5, -0.5))
     ax.xaxis.tick_top()
     ax.set_xticks(range(len(columns)), columns, rotation=25, ha="left", size=9, **AS_TYPED)
@@ -102,9 +93,8 @@ def courses(rows: pd.DataFrame, label: str, bins: Mapping[str, float] | None) ->
         ax.set_xlabel(curves.AXIS[next(iter(bins))] if bins else "", size=8)
         if not bins:
             ax.set(xticks=[], xlim=(-0.7, len(series) - 0.3))
-    handles = [
-        Line2D([], [], **(curves.look if bins else curves.dot)(i)) for i in range(len(series))
-    ]
+    look = curves.look if bins else curves.dot
+    handles = [Line2D([], [], **look(i)) for i in range(len(series))]
     return _finish(ax, handles, series, label)
 
 

@@ -27,15 +27,7 @@ def by_trial(events: pd.DataFrame, signal: str, marks: "pd.Series[bool] | None")
     if marks is not None:
         beat = beat - beat.where(marks).groupby(trials).transform("first")
     first = trials.groupby(events["subject"]).transform("first")
-    steps = pd.DataFrame(
-        {
-            "trial": trials - first,
-            "beat": beat,
-            "value": events[signal],
-            "phase": events["phase"],
-            "subject": events["subject"],
-        }
-    )
+    steps = keys.assign(trial=trials - first, beat=beat, value=events[signal])
     steps = steps[steps["beat"].abs() < LONGEST].dropna()
     if steps.empty:
         raise InputError(f"no logged trial has both that event and the signal '{signal}'")
@@ -78,27 +70,18 @@ def aligned(
     )
     ax = ax or style.new_figure(6.5, 3.2, shown).subplots()
     ends = steps.groupby(["subject", "phase"], observed=True)["trial"]
-    late = steps[
-        steps["trial"]
-        >= ends.transform("max") - (ends.transform("max") - ends.transform("min")) // 5
-    ]
-    parts = [
-        ("first trial", steps[steps["trial"] == steps.groupby("subject")["trial"].transform("min")])
-    ]
-    parts += [
-        (f"end of {phase}", part)
-        for phase, part in late.groupby("phase", observed=True, sort=False)
-    ]
+    first, last = ends.transform("min"), ends.transform("max")
+    late = steps[steps["trial"] >= last - (last - first) // 5]
+    is_first = steps["trial"] == steps.groupby("subject")["trial"].transform("min")
+    parts = [("first trial", steps[is_first])]
+    for phase, part in late.groupby("phase", observed=True, sort=False):
+        parts.append((f"end of {phase}", part))
     for position, (_, part) in enumerate(parts):
         own = part.groupby(["beat", "subject"])["value"].mean().groupby("beat").agg(["mean", "sem"])
         curves.curve(ax, own.assign(bin=np.array(own.index)), 0, curves.look(position))
     ax.axhline(0, color=style.FAINT, linewidth=0.6)
-    style.legend(
-        ax,
-        [Line2D([], [], **curves.look(i)) for i in range(len(parts))],
-        [name for name, _ in parts],
-        **place,
-    )
+    handles = [Line2D([], [], **curves.look(i)) for i in range(len(parts))]
+    style.legend(ax, handles, [name for name, _ in parts], **place)
     ax.set_ylabel(signal, **AS_TYPED)
     _axis(ax, event)
     return style.figure_of(ax)

@@ -51,17 +51,15 @@ class _Reader:
         return self.group.labels.index(_pick(self.sheet, step, "phase", self.group.labels))
 
     def number(self, step: Recorded, column: str) -> int:
-        names, text = self.group.true.names[column.removeprefix("next_")], getattr(step, column)
+        kind, text = column.removeprefix("next_"), getattr(step, column)
+        names = self.group.true.names[kind]
         if text not in names:
-            raise self.sheet.fault(
-                step.row, column, unknown(column.removeprefix("next_"), text, names)
-            )
+            raise self.sheet.fault(step.row, column, unknown(kind, text, names))
         return names[text]
 
     def is_missed(self, step: Recorded) -> bool:
-        return (
-            step.action.casefold() in MISSING and step.action not in self.group.true.names["action"]
-        )
+        actions = self.group.true.names["action"]
+        return step.action.casefold() in MISSING and step.action not in actions
 
     def find(self, step: Recorded, ends_trial: bool | None) -> tuple[int, int, int, int]:
         """Return a step's phase, state, action and edge."""
@@ -85,24 +83,17 @@ class _Reader:
             raise fault(step.row, "next_state", f"{what} never leads to '{step.next_state}'")
         pattern = [name in delivered for name in self.group.true.names["outcome"]]
         fitting = [edge for edge in edges if list(tables.amounts[edge] != 0) == pattern]
-        if spec.yoked_to or (
-            not delivered and (spec.extinction or (task.is_dynamic and not fitting))
-        ):
+        may_withhold = spec.extinction or (task.is_dynamic and not fitting)
+        if spec.yoked_to or (may_withhold and not delivered):
             fitting = edges
         if not fitting or (spec.extinction and delivered):
-            raise fault(
-                step.row,
-                "outcome",
-                f"{what} never delivers {' + '.join(delivered) or 'nothing'} here",
-            )
+            outcomes = " + ".join(delivered) or "nothing"
+            raise fault(step.row, "outcome", f"{what} never delivers {outcomes} here")
         fitting = [edge for edge in fitting if tables.ends_trial[edge] == ends_trial] or fitting
-        if (
-            len({(tables.ends_trial[edge], tables.learning[edge]) for edge in fitting}) > 1
-            and ends_trial is None
-        ):
-            raise fault(
-                step.row, "trial", f"without this column, {what} may or may not end a trial"
-            )
+        effects = {(tables.ends_trial[edge], tables.learning[edge]) for edge in fitting}
+        if len(effects) > 1 and ends_trial is None:
+            cause = f"without this column, {what} may or may not end a trial"
+            raise fault(step.row, "trial", cause)
         return phase, state, action, fitting[0]
 
     def session(self, steps: list[Recorded]) -> Session:
@@ -124,24 +115,15 @@ class _Reader:
             (s.phase, s.trial if s.trial is not None else s.row) for s in steps if self.is_missed(s)
         }
         has_trials = len({s.trial for s in steps}) > 1
-        steps = [
-            s
-            for s in steps
-            if not self.is_missed(s) and not (has_trials and (s.phase, s.trial) in missed)
-        ]
+        steps = [s for s in steps if not self.is_missed(s)]
+        steps = [s for s in steps if not (has_trials and (s.phase, s.trial) in missed)]
         if not steps:
             raise InputError(f"subject {who[0]} has no complete trial", origin=str(self.sheet.path))
         follows, ends = [False], []
         for first, second in pairwise(steps):
-            gaps = (
-                (b or 0) - (a or 0)
-                for a, b in ((first.trial, second.trial), (first.step, second.step))
-            )
-            follows.append(
-                first.phase == second.phase
-                and max(gaps) <= 1
-                and (has_trials or not missed or second.row == first.row + 1)
-            )
+            gaps = (second.trial or 0) - (first.trial or 0), (second.step or 0) - (first.step or 0)
+            is_next = has_trials or not missed or second.row == first.row + 1
+            follows.append(first.phase == second.phase and max(gaps) <= 1 and is_next)
             ends.append(None if first.trial is None else first.trial != second.trial)
         numbers = [self.find(step, end) for step, end in zip(steps, [*ends, True], strict=True)]
         for position in np.flatnonzero(follows).tolist():

@@ -17,7 +17,7 @@ from habitus.fitting.study import Fitting
 from habitus.planning.resolve import plan_of
 from habitus.results import folder
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
-from habitus.support.errors import InputError, at_least, unknown
+from habitus.support.errors import InputError, at_least, pick
 
 METHODS = ("ml", "map", "hierarchical")
 MOST_STARTS = 100_000
@@ -25,8 +25,7 @@ MOST_STARTS = 100_000
 
 def check_options(method: str, starts: int, out: str | Path | None) -> None:
     """Refuse, before any work is done, what would stop a fit or lose its results."""
-    if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+    pick("method", method, METHODS)
     if at_least("starts", starts, 1) > MOST_STARTS:
         raise InputError(f"a fit may have at most {MOST_STARTS:,} starts")
     if out is not None:
@@ -85,11 +84,10 @@ def fit(
         raise InputError("priors are for the method 'map'")
     if scenario is None and format == "events":
         raise InputError("give the `scenario` that the data come from, or their `format`")
-    layout: DataFormat = (
-        find_format(format)
-        if format != "events"
-        else Events(list(prepare(scenario or "").outcomes))
-    )
+    if format == "events":
+        layout: DataFormat = Events(list(prepare(scenario or "").outcomes))
+    else:
+        layout = find_format(format)
     sheet = read_data(data, layout, columns or {})
     steps = layout.steps(sheet)
     design = _design(scenario or layout.scenario(steps) or {}, architectures, seed, set)

@@ -147,20 +147,18 @@ def read_data(
         sheet = _sheet_of(data, "the table", known, needed)
     elif (path := Path(data).expanduser()).suffix.lower() == ".parquet":
         try:
-            sheet = _sheet_of(pd.read_parquet(path), str(path), known, needed)
+            frame = pd.read_parquet(path)
         except (OSError, ValueError) as error:
-            raise (
-                error if isinstance(error, InputError) else InputError(str(error), (), str(path))
-            ) from None
+            raise InputError(str(error), origin=str(path)) from None
+        sheet = _sheet_of(frame, str(path), known, needed)
     else:
         sheet = read_sheet(path, known, needed, MOST_BYTES)
     theirs = {title: sheet.columns.pop(title) for title in set(titles.values())}
     for name, text in mapping.items():
         pairs = [pair.partition("=") for pair in text.partition(":")[2].split(",") if pair]
         if not all(equals for _, equals, _ in pairs):
-            raise InputError(
-                f"write codes as HEADING:OLD=NEW,OLD=NEW, not '{text}'", origin="--map"
-            )
+            cause = f"write codes as HEADING:OLD=NEW,OLD=NEW, not '{text}'"
+            raise InputError(cause, origin="--map")
         codes = {old.strip(): new.strip() for old, _, new in pairs}
         sheet.columns[name], sheet.titles[name] = theirs[titles[name]], titles[name]
         for row, cell in enumerate(sheet.columns[name] if codes else ()):

@@ -31,6 +31,11 @@ class Free:
         """Its column in the table of fits."""
         return self.names[0]
 
+    def plain(self) -> dict[str, Any]:
+        """Return it as a result folder describes it."""
+        prior = trees.plain(self.prior)
+        return {"names": self.names, "low": self.low, "high": self.high, "prior": prior}
+
 
 @dataclass(frozen=True)
 class Choices:
@@ -116,13 +121,9 @@ def arrange(tree: Controller, choices: Choices) -> tuple[Controller, list[Free]]
         low, high = max(each.low for each in members), min(each.high for each in members)
         if low >= high:
             raise InputError(f"the ranges of {' and '.join(tied)} do not meet")
-        names, start = (
-            sum((each.names for each in members), ()),
-            min(max(members[0].start, low), high),
-        )
-        free = {
-            name: each for name, each in free.items() if each is members[0] or each not in members
-        }
+        names = sum((each.names for each in members), ())
+        start = min(max(members[0].start, low), high)
+        free = {name: each for name, each in free.items() if each not in members[1:]}
         free[members[0].name] = Free(names, low, high, start, members[0].prior, True)
     priors = {name: checked(Distribution, given) for name, given in choices.priors.items()}
     return tree, [

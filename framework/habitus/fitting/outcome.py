@@ -1,13 +1,11 @@
 """The results of a fit and of a recovery, as tables, pictures and a page."""
 
-import json
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from habitus.contract import trees
 from habitus.fitting.model import Free
 from habitus.results import files, folder, record
 from habitus.scenario.scenario import Scenario
@@ -19,39 +17,18 @@ if TYPE_CHECKING:
 
 def _write(outcome: "Fit | Recovery", out: Path, title: str, shown: dict[str, str] | None) -> None:
     """Write every table that is not empty, the settings, and a page with the `shown` tables."""
-    folder.check_free(out, "")
-    out.mkdir(parents=True, exist_ok=True)
-    tables = {
-        f.name: t
-        for f in fields(outcome)
-        if isinstance(t := getattr(outcome, f.name), pd.DataFrame) and len(t)
-    }
-    for name, table in tables.items():
-        files.write_csv(table, out / f"{name}.csv")
-    ranges = {
-        name: [
-            {"names": f.names, "low": f.low, "high": f.high, "prior": trees.plain(f.prior)}
-            for f in free
-        ]
-        for name, free in outcome.free.items()
-    }
-    facts = {
-        "format": record.FORMAT,
-        **outcome.settings,
-        "free": ranges,
-        "versions": record.versions(),
-    }
-    text = json.dumps(facts | {"scenario": outcome.scenario.plain()}, indent=1, default=repr)
-    files.write_text(text, out / f"{title.lower()}.json")
+    everything = vars(outcome).items()
+    tables = {name: t for name, t in everything if isinstance(t, pd.DataFrame) and len(t)}
+    ranges = {name: [each.plain() for each in free] for name, free in outcome.free.items()}
+    facts = {"format": record.FORMAT, **outcome.settings, "free": ranges}
+    facts |= {"versions": record.versions(), "scenario": outcome.scenario.plain()}
+    folder.write_new(out, tables, title.lower(), facts)
     if shown is not None:
         from habitus.results.report import PAGES, Gallery
 
-        has_picture = "measures" in tables or "parameters" in tables
-        pictures = (
-            [Gallery(out).add(outcome.plot(shown=False), title.lower(), "", "")]
-            if has_picture
-            else []
-        )
+        pictures = []
+        if "measures" in tables or "parameters" in tables:
+            pictures.append(Gallery(out).add(outcome.plot(shown=False), title.lower(), "", ""))
         parts = [(name, about, tables[name]) for name, about in shown.items() if name in tables]
         page = PAGES.get_template("tables.html").render(
             title=title, parts=parts, pictures=pictures, settings=outcome.settings

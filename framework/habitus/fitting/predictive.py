@@ -22,21 +22,17 @@ OBSERVED = "observed"
 def _observe(cohort: Cohort, session: Session) -> np.ndarray:
     """Return the sums of values and weights by phase and measure. A gap starts the steps anew."""
     group, observer = cohort.group, Observer(Stretches(cohort).measures())
-    event, phases = (
-        Event(group.true.outcomes, len(cohort.plan.signals)),
-        cohort.phases(np.arange(1)),
-    )
+    event = Event(group.true.outcomes, len(cohort.plan.signals))
     sums = np.zeros((len(group.labels), len(observer.measures), 2))
-    entered = 0
+    entered, phases = 0, cohort.phases(np.arange(1))
     for position, (phase, state, action, edge) in enumerate(session.steps.tolist()):
         while entered <= phase:
             observer.enter(phases[entered].phase)
             entered += 1
         task, follows = group.phases[phase].tables, session.follows[position]
         event.trial = event.trial + event.ends_trial if follows else 0
-        event.step, event.time = (
-            (event.step + 1, event.time + event.duration) if follows else (0, 0.0)
-        )
+        event.step = event.step + 1 if follows else 0
+        event.time = event.time + event.duration if follows else 0.0
         event.phase, event.state, event.action, event.habit = phase, state, action, np.nan
         event.next_state, event.ends_trial = int(task.target[edge]), bool(task.ends_trial[edge])
         event.outcomes, event.latency = session.amounts[position], session.latency[position]
@@ -83,9 +79,5 @@ def at_values(
 def summary(values: pd.DataFrame) -> pd.DataFrame:
     """Return the mean over subjects and its standard error, for each source."""
     keys = ["source", "group", "phase", "measure"]
-    return (
-        values.groupby(keys, sort=False)["value"]
-        .agg(["mean", "sem", "count"])
-        .rename(columns={"count": "n"})
-        .reset_index()
-    )
+    by_source = values.groupby(keys, sort=False)["value"]
+    return by_source.agg(mean="mean", sem="sem", n="count").reset_index()

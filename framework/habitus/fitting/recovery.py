@@ -139,36 +139,25 @@ def recover(
     with WorkerPool(workers, cluster).connected() as pool:
         for name in design.architectures:
             sessions, free, values = _simulate(design, name, choices, spread, pool, engine)
-            fitted = Fitting(design, sessions, choices, engine, starts).run(
-                pool, method, simulate=False
-            )
+            fitting = Fitting(design, sessions, choices, engine, starts)
+            fitted = fitting.run(pool, method, simulate=False)
             fits.append(fitted.fits.assign(simulated=name))
             table = fitted.comparison.rename(columns={"architecture": "fitted"})
             table = table.assign(simulated=name, share=table["best_for"] / len(sessions))
             confusion.append(table[["simulated", "fitted", "share", "exceedance"]])
             own = fitted.fits[fitted.fits["architecture"] == name]
-            truths = [values[s.group][int(s.subject.rpartition("/")[2])] for s in sessions]
+            truths = np.array([values[s.group][int(s.subject.split("/")[-1])] for s in sessions])
             kept = [each.name for each in fitted.free[name]]
-            parameters += [
-                (name, subject, each.name, true[column], estimate)
-                for column, each in enumerate(free)
-                if each.name in kept
-                for subject, true, estimate in zip(
-                    own["subject"], truths, own[each.name], strict=True
-                )
-            ]
-    pairs = pd.DataFrame(
-        parameters, columns=["architecture", "subject", "parameter", "true", "fitted"]
-    )
-    correlations = [
-        (
-            *key,
-            rows["true"].corr(rows["fitted"])
-            if rows[["true", "fitted"]].nunique().min() > 1
-            else np.nan,
-        )
-        for key, rows in pairs.groupby(["architecture", "parameter"], sort=False)
-    ]
+            for column, each in enumerate(free):
+                if each.name in kept:
+                    rows = zip(own["subject"], truths[:, column], own[each.name], strict=True)
+                    parameters += [(name, who, each.name, *pair) for who, *pair in rows]
+    columns = ["architecture", "subject", "parameter", "true", "fitted"]
+    pairs = pd.DataFrame(parameters, columns=columns)
+    correlations = []
+    for key, own in pairs.groupby(["architecture", "parameter"], sort=False):
+        both_vary = own[["true", "fitted"]].nunique().min() > 1
+        correlations.append((*key, own["true"].corr(own["fitted"]) if both_vary else np.nan))
     outcome = Recovery(
         pd.concat(confusion, ignore_index=True),
         pairs,

@@ -15,10 +15,8 @@ def random_effects(evidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """
     counts = np.ones(evidence.shape[1])
     for _ in range(10_000):
-        before, counts = (
-            counts,
-            1 + special.softmax(evidence + special.digamma(counts), axis=1).sum(axis=0),
-        )
+        before = counts
+        counts = 1 + special.softmax(evidence + special.digamma(counts), axis=1).sum(axis=0)
         if abs(counts - before).max() < 1e-9:
             break
     winners = np.random.default_rng(0).dirichlet(counts, SAMPLES).argmax(axis=1)

@@ -1,6 +1,7 @@
 """Fit several architectures to the same sessions, and gather the tables."""
 
 import math
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -68,9 +69,7 @@ class Fitting:
                 positions = np.vstack([here, np.where(np.eye(len(free), dtype=bool), there, here)])
                 scores = likelihood(session, search.values_at(free, positions))
                 moves |= abs(scores[1:] - scores[0]) > 1e-9
-        idle = [
-            each for each, does in zip(free, moves, strict=True) if not (does or each.is_chosen)
-        ]
+        idle = [free[i] for i in np.flatnonzero(~moves) if not free[i].is_chosen]
         if idle:
             names = ", ".join(each.name for each in idle)
             notes.info(f"In '{name}', these change no choice, so they are not fitted: {names}")
@@ -83,41 +82,25 @@ class Fitting:
         rows, traces, populations, checks = [], [], [], []
         if method == "hierarchical" and len(self.sessions) < 2:
             raise InputError("a hierarchical fit needs at least two subjects")
-        with progress_bar(
-            "fit", len(self.free) * len(self.sessions) * (1 + bool(held_out))
-        ) as advance:
+        total, fitted = len(self.free) * len(self.sessions) * (1 + bool(held_out)), 1 - held_out
+        with progress_bar("fit", total) as advance:
+            estimate = partial(self.fitter.estimate, pool, method=method, advance=advance)
             for name, free in self.free.items():
                 orders = [Order(name, i, len(s.steps)) for i, s in enumerate(self.sessions)]
-                found, belief = self.fitter.estimate(pool, orders, method, advance)
+                found, belief = estimate(orders)
                 values = np.array([search.values_at(free, each.position) for each in found])
-                own = [
-                    self._row(name, *each)
-                    for each in zip(self.sessions, values, found, strict=True)
-                ]
+                own = list(map(partial(self._row, name), self.sessions, values, found))
                 if held_out:
-                    orders = [
-                        o._replace(steps=max(1, round(o.steps * (1 - held_out)))) for o in orders
-                    ]
-                    early = self.fitter.estimate(pool, orders, method, advance)[0]
-                    for (row, _), order, session, each in zip(
-                        own, orders, self.sessions, early, strict=True
-                    ):
-                        chances = self.fitter.likelihood(name, session).trace(
-                            session, search.values_at(free, each.position)
-                        )
-                        row["held_out"] = np.log(chances[order.steps :, 0].clip(FLOOR)).sum()
+                    early = [o._replace(steps=max(1, round(o.steps * fitted))) for o in orders]
+                    for (row, _), order, each in zip(own, early, estimate(early)[0], strict=True):
+                        row["held_out"] = self._held_out(order, each.position)
                 rows += [row for row, _ in own]
                 traces += [trace for _, trace in own]
                 if belief is not None:
                     spread = special.expit(belief[0] + np.outer([0, -1, 1], np.sqrt(belief[1])))
-                    columns = dict(
-                        zip(("median", "low", "high"), search.values_at(free, spread), strict=True)
-                    )
-                    populations.append(
-                        pd.DataFrame(
-                            {"architecture": name, "parameter": [f.name for f in free], **columns}
-                        )
-                    )
+                    median, low, high = search.values_at(free, spread)
+                    keys = {"architecture": name, "parameter": [f.name for f in free]}
+                    populations.append(pd.DataFrame(keys).assign(median=median, low=low, high=high))
                 if simulate and self.scenario.measures:
                     checks.append(self._simulated(pool, name, values))
         fits = pd.DataFrame(rows)
@@ -127,9 +110,7 @@ class Fitting:
             checks.insert(0, predictive.observed(self.fitter.plan, self.sessions))
         return Fit(
             fits=fits,
-            comparison=selection.comparison(
-                fits, {name: len(free) for name, free in self.free.items()}
-            ),
+            comparison=selection.comparison(fits, {n: len(free) for n, free in self.free.items()}),
             regressors=pd.concat(traces, ignore_index=True),
             measures=predictive.summary(pd.concat(checks)) if checks else pd.DataFrame(),
             population=pd.concat(populations, ignore_index=True) if populations else pd.DataFrame(),
@@ -138,6 +119,13 @@ class Fitting:
             settings={"method": method, "starts": self.fitter.starts, "held_out": held_out}
             | {"missed_trials": sum(session.missed for session in self.sessions)},
         )
+
+    def _held_out(self, order: Order, position: np.ndarray) -> float:
+        """Return the log likelihood of the steps after those that were fitted."""
+        name, session = order.architecture, self.sessions[order.session]
+        values = search.values_at(self.free[name], position)
+        chances = self.fitter.likelihood(name, session).trace(session, values)[order.steps :, 0]
+        return float(np.log(chances.clip(FLOOR)).sum())
 
     def _row(
         self, name: str, session: Session, values: np.ndarray, estimate: Any
@@ -154,35 +142,21 @@ class Fitting:
             )
         offered = np.array([each.tables.available.sum(axis=1) for each in group.phases])
         total, choices = float(np.log(trace[:, 0]).sum()), int((offered[phase, state] > 1).sum())
-        row = {
-            "architecture": name,
-            "subject": session.subject,
-            "log_likelihood": total,
-            "choices": choices,
-        }
-        row |= {
-            "aic": 2 * len(free) - 2 * total,
-            "bic": len(free) * math.log(max(choices, 1)) - 2 * total,
-        }
+        row: dict[str, Any] = {"architecture": name, "subject": session.subject}
+        row |= {"log_likelihood": total, "choices": choices}
+        row["aic"] = 2 * len(free) - 2 * total
+        row["bic"] = len(free) * math.log(max(choices, 1)) - 2 * total
         row |= {n: value for each, value in zip(free, values, strict=True) for n in each.names}
-        at_edge = [
-            f.name for f, p in zip(free, estimate.position, strict=True) if min(p, 1 - p) < ON_BOUND
-        ]
-        row["on_bound"] = " ".join(at_edge)
+        margins = np.minimum(estimate.position, 1 - estimate.position)
+        row["on_bound"] = " ".join(free[i].name for i in np.flatnonzero(margins < ON_BOUND))
         if estimate.log_evidence is not None:
             row["log_evidence"] = estimate.log_evidence
-        names = {
-            "phase": (group.labels, phase),
-            "state": (group.labels_of["state"], state),
-            "action": (group.labels_of["action"], action),
-        }
         columns = {"architecture": name, "subject": session.subject, "trial": session.trial}
-        columns |= {
-            key: np.array(words, object)[numbers] for key, (words, numbers) in names.items()
-        }
-        return row, pd.DataFrame(
-            columns | dict(zip(["probability", *likelihood.signals], trace.T, strict=True))
-        )
+        columns["phase"] = np.array(group.labels, object)[phase]
+        columns["state"] = np.array(group.labels_of["state"], object)[state]
+        columns["action"] = np.array(group.labels_of["action"], object)[action]
+        columns |= dict(zip(["probability", *likelihood.signals], trace.T, strict=True))
+        return row, pd.DataFrame(columns)
 
     def _simulated(self, pool: WorkerPool, name: str, values: np.ndarray) -> pd.DataFrame:
         """Return each fitted subject's measures, as means over its simulations."""
@@ -190,8 +164,7 @@ class Fitting:
         sweep = predictive.at_values(self.scenario, name, self.free[name], values, repeats)
         table = Run(sweep, pool, 0, self.engine, is_part=True).in_memory().subjects
         if "point" in table:
-            table = table[
-                table["group"] == np.array([s.group for s in self.sessions])[table["point"]]
-            ]
+            groups = np.array([session.group for session in self.sessions])
+            table = table[table["group"] == groups[table["point"]]]
         keys = [key for key in ("point", "group", "phase", "measure") if key in table]
         return table.groupby(keys, sort=False)[["value"]].mean().reset_index().assign(source=name)

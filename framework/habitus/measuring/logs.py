@@ -88,8 +88,7 @@ class Log:
         self._macros = [np.zeros((0, 7), np.int64)]
 
     def _copy(self, count: int) -> list[np.ndarray]:
-        events = self.population.block.events
-        return [events.get(name, rows=slice(count)).copy() for name in _FIELDS]
+        return [column.copy() for column in self.population.events(count, *_FIELDS)]
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Keep what is wanted of the buffers. Subjects come in order."""

@@ -92,15 +92,13 @@ class Lengths:
 
     def start(self, population: Population) -> None:
         """Forget everything."""
-        self.events = population.block.events
+        self._events = population.events
         self.found = np.zeros((len(population.subjects), len(population.block.phases), len(UNITS)))
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Note how far each phase has got."""
-        row, phase, step, trial, time, duration = (
-            self.events.get(name, rows=slice(events))
-            for name in ("row", "phase", "step", "trial", "time", "duration")
-        )
+        fields = "row", "phase", "step", "trial", "time", "duration"
+        row, phase, step, trial, time, duration = self._events(events, *fields)
         last = np.flatnonzero(np.append(step[1:] != step[:-1] + 1, True)[:events])
         ends = step[last] + 1, trial[last] + 1, time[last] + duration[last]
         self.found[row[last], phase[last]] = np.stack(ends, axis=1)
@@ -183,10 +181,9 @@ class Tally:
 
     def _make_room(self, events: int) -> None:
         """Add bins to the phases whose length is not known beforehand."""
-        buffer, labels, grown = self.population.block.events, self.cohort.group.labels, False
-        phases = buffer.get("phase", rows=slice(events))
+        labels, grown = self.cohort.group.labels, False
         for sums, stretch in self._open:
-            positions = buffer.get(_POSITIONS[stretch.unit], rows=slice(events))
+            phases, positions = self.population.events(events, "phase", _POSITIONS[stretch.unit])
             inside = phases == labels.index(stretch.phase)
             needed = int(positions.max(where=inside, initial=0) * SLACK / stretch.width) + 1
             if needed > sums.totals.shape[1]:
@@ -220,10 +217,8 @@ class Tally:
         found = []
         for sums in self.sums:
             count, weight = sums.extent[:, COUNT], abs(sums.totals[..., 1].sum(axis=1))
-            share, unit = (
-                np.divide(a, b, np.zeros_like(b), where=weight > 0)
-                for a, b in ((1.0, count), (count, weight))
-            )
+            share = np.divide(1.0, count, np.zeros_like(count), where=weight > 0)
+            unit = np.divide(count, weight, np.zeros_like(weight), where=weight > 0)
             found.append([sums.extent[:, HIGHEST], -sums.extent[:, LOWEST], share, unit])
         subjects = min(len(self.population.rows), self.cohort.plan.subjects)
         return np.asarray(np.reshape(found, (len(found), 4, -1, subjects)).max(axis=3))

@@ -37,6 +37,14 @@ def _task_sweeps(
             yield name, TaskSweep(scenario, name, points[paths])
 
 
+def _is_data(scenario: Scenario, path: str, swapped: list[str]) -> bool:
+    """Tell whether a number is a phase's length, or a parameter of a tree that is not swapped."""
+    architecture, _, targets = parameter_at(scenario, path) or ("", "", [])
+    if not architecture or any(path.startswith(f"{other}.") for other in swapped):
+        return phase_of(scenario, path) is not None
+    return all(target.declaration.is_data(target.value) for target in targets)
+
+
 def _first_refused(scenario: Scenario, batch: Points) -> int | None:
     """Return the first of a batch's points that some plugin's `validate` or `objection` refuses."""
     built = copy.deepcopy(scenario.architectures)
@@ -72,19 +80,8 @@ def variants(scenario: Scenario, points: pd.DataFrame) -> Iterator[tuple[Scenari
             raise InputError(cause, ["sweep", path])
     design = checked(Design, {k: v for k, v in scenario.spec.sweep.items() if "." not in k})
     numeric = [path for path in points.columns if points[path].dtype.kind in "biuf"]
-    # A number is data if it is a phase's length, or a parameter of a tree that no other path swaps.
     swapped = [path.removesuffix(".use") for path in points.columns if path not in numeric]
-    batched = [
-        path
-        for path in numeric
-        if phase_of(scenario, path)
-        or (
-            (found := parameter_at(scenario, path))
-            and found[0]
-            and all(t.declaration.is_data(t.value) for t in found[2])
-            and not any(path.startswith(f"{other}.") for other in swapped)
-        )
-    ]
+    batched = [path for path in numeric if _is_data(scenario, path, swapped)]
     tasks = dict(_task_sweeps(scenario, points, numeric))
     shaping = [f"tasks.{name}.{key}" for name, task in tasks.items() for key in task.columns]
     others = [path for path in points.columns if path not in batched + shaping]

@@ -98,13 +98,10 @@ class Sheet:
             return float(cell)
         text = re.sub(r"\s(?=\d{3}\b|%)|(?<!\d)\s", "", cell).replace("\N{MINUS SIGN}", "-")
         grouped = "," if self.delimiter != ";" else "[.,]"
-        if re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{grouped}\d{{3}}", text) and not self._decimal(
-            text[-4]
-        ):
-            cause = (
-                f"'{cell}' could have a decimal mark or a thousands separator; write it another way"
-            )
-            raise self.fault(row, column, cause)
+        is_unclear = re.fullmatch(rf"[-+]?[1-9]\d{{0,2}}{grouped}\d{{3}}", text)
+        if is_unclear and not self._decimal(text[-4]):
+            cause = "could have a decimal mark or a thousands separator; write it another way"
+            raise self.fault(row, column, f"'{cell}' {cause}")
         found = re.fullmatch(r"([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)(%?)", text)
         number = float(found[1].replace(",", ".")) if found else math.nan
         if not found or math.isinf(number):
@@ -210,15 +207,8 @@ def read_sheet(
         raise InputError("there are no rows under the header", origin=f"{path}, line {start + 1}")
     columns = {name: [row[place] for _, row in rows] for name, place in places.items()}
     others = [text for text in header if text and heading(text) not in names]
-    return Sheet(
-        path,
-        columns,
-        [line for line, _ in rows],
-        others,
-        delimiter,
-        "line",
-        {name: header[place] for name, place in places.items()},
-    )
+    titles = {name: header[place] for name, place in places.items()}
+    return Sheet(path, columns, [line for line, _ in rows], others, delimiter, "line", titles)
 
 
 def refuse_others(sheet: Sheet, known: Collection[str]) -> None:

@@ -2,13 +2,13 @@
 
 import contextlib
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pyarrow import csv
+from pyarrow import csv, parquet
 
 DRAFT = ".draft"
 
@@ -22,6 +22,21 @@ def whole(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextlib.contextmanager
+def parquet_rows(path: Path) -> Iterator[Callable[[pa.Table], None]]:
+    """Yield a function that adds rows to a Parquet file. The first table gives the columns."""
+    with whole(path) as draft, contextlib.ExitStack() as stack:
+        writer = None
+
+        def write(table: pa.Table) -> None:
+            nonlocal writer
+            writer = writer or stack.enter_context(parquet.ParquetWriter(draft, table.schema))
+            if len(table):
+                writer.write_table(table)
+
+        yield write
 
 
 def write_bytes(content: bytes, path: Path) -> None:

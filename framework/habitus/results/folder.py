@@ -2,13 +2,16 @@
 
 import contextlib
 import itertools
+import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from habitus.results import files
 from habitus.support.errors import InputError
 
 KEY, LOCK = ".run-key", ".lock"
@@ -64,6 +67,15 @@ def check_free(folder: Path | None, key: str) -> None:
             )
     elif folder.exists() and {file.name for file in folder.iterdir()} - {KEY, LOCK}:
         raise InputError(f"{folder} is not empty; give a new or an empty folder")
+
+
+def write_new(folder: Path, tables: Mapping[str, Any], name: str, facts: object) -> None:
+    """Fill a new folder with a CSV file for each table, and with facts in `NAME.json`."""
+    check_free(folder, "")
+    folder.mkdir(parents=True, exist_ok=True)
+    files.write_text(json.dumps(facts, indent=1, default=repr), folder / f"{name}.json")
+    for title, table in tables.items():
+        files.write_csv(table, folder / f"{title}.csv")
 
 
 @contextlib.contextmanager

@@ -25,16 +25,11 @@ def path_named(name: str, known: list[str]) -> str:
 def shares(claims: pd.DataFrame, points: int) -> pd.DataFrame:
     """Return the share of all points with each verdict. A point that failed has none."""
     order = ["fails", "unclear", "holds"]
-    ranks = (
-        claims["verdict"]
-        .map(order.index)
-        .groupby([claims["architecture"], claims["point"]], sort=False)
-    )
+    by_point = [claims["architecture"], claims["point"]]
+    ranks = claims["verdict"].map(order.index).groupby(by_point, sort=False)
     together = ranks.min().map(order.__getitem__).reset_index().assign(claim=ALL)
     rows = pd.concat([claims, together]) if claims["claim"].nunique() > 1 else claims
-    marks = pd.DataFrame(
-        {verdict: (rows["verdict"] == verdict).to_numpy() for verdict in order[::-1]}
-    )
+    marks = pd.DataFrame({v: (rows["verdict"] == v).to_numpy() for v in order[::-1]})
     keys = [rows[name].reset_index(drop=True) for name in ("architecture", "claim")]
     return (marks.groupby(keys, sort=False).sum() / points).reset_index()
 

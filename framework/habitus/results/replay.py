@@ -15,7 +15,7 @@ from habitus.measuring.logs import Log, Vocabulary
 from habitus.planning.plan import Plan
 from habitus.results import overlays
 from habitus.results.explanation import Explanation, explain
-from habitus.results.frames import macro_frame
+from habitus.results.tables import macro_frame
 from habitus.support.errors import InputError, pick_or_first
 
 

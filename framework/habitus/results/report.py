@@ -3,6 +3,7 @@
 import base64
 import itertools
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -100,11 +101,8 @@ def _sweep(result: Result, gallery: Gallery) -> dict[str, Any]:
     paths, pictures = regions.paths(result.points), []
     pairs = result.claims[["architecture", "claim"]].drop_duplicates().head(MOST_GRAPHS // 2)
     for name in pairs["architecture"].unique():
-        scores = (
-            result.influence[result.influence["architecture"] == name]
-            .groupby("path")["influence"]
-            .max()
-        )
+        own = result.influence[result.influence["architecture"] == name]
+        scores = own.groupby("path")["influence"].max()
         ranked = sorted(paths, key=lambda path: -np.nan_to_num(scores.get(path, 0)))[:3]
         for x, y in itertools.combinations(ranked, 2):
             figure = result.plot_sweep(x, y, architecture=name, shown=False)
@@ -112,9 +110,8 @@ def _sweep(result: Result, gallery: Gallery) -> dict[str, Any]:
             pictures.append(gallery.add(figure, f"map-{name}", "", caption))
         for says in pairs["claim"][pairs["architecture"] == name]:
             figure = result.plot_sweep(ranked[0], claim=says, architecture=name, shown=False)
-            pictures.append(
-                gallery.add(figure, f"sweep-{name}", "", "Each point, and their means.")
-            )
+            caption = "Each point, and their means."
+            pictures.append(gallery.add(figure, f"sweep-{name}", "", caption))
     tables = {name: getattr(result, name).to_dict("records") for name in ("shares", "influence")}
     return {"points": len(result.points), "pictures": pictures, **tables}
 
@@ -125,22 +122,13 @@ def _trials(result: Result, gallery: Gallery) -> Iterator[Picture]:
     if not signals or result.is_sweep:
         return
     events = result.events.dropna(subset=signals[0])
-    for who in (
-        events.query("trial > 0")[["architecture", "group"]]
-        .drop_duplicates()
-        .head(4)
-        .to_dict("records")
-    ):
+    cohorts = events.query("trial > 0")[["architecture", "group"]].drop_duplicates()
+    for name, group in cohorts.head(4).itertuples(index=False):
         figure = style.new_figure(10, 3.4, shown=False)
-        for heat_map, ax in enumerate(figure.subplots(1, 2)):
-            result.plot_trials(
-                signals[0],
-                heat_map=bool(heat_map),
-                ax=ax,
-                architecture=who["architecture"],
-                group=who["group"],
-            )
-        title = "Within trials: {architecture}, group {group}".format_map(who)
+        plot = partial(result.plot_trials, signals[0], architecture=name, group=group)
+        for heat_map, ax in zip((False, True), figure.subplots(1, 2), strict=True):
+            plot(heat_map=heat_map, ax=ax)
+        title = f"Within trials: {name}, group {group}"
         yield gallery.add(figure, "trials", title, "Means over the logged subjects.")
 
 
@@ -160,6 +148,8 @@ def write_report(result: Result, folder: Path) -> None:
     point = int(result.points["error"].isna().argmax()) if result.is_sweep else 0
     caption += f" This is point {point} of the sweep." * result.is_sweep
     levels = sorted({f"{100 * claim['confidence']:g}%" for claim in scenario["claims"]})
+    names = dict.fromkeys(measure["figure"] for measure in scenario["measures"].values())
+    plot = partial(result.plot, point=point, shown=False)
     page = PAGES.get_template("report.html").render(
         title=scenario["name"],
         run=result.run,
@@ -167,12 +157,7 @@ def write_report(result: Result, folder: Path) -> None:
         sweep=_sweep(result, gallery) if result.is_sweep else None,
         claims=[] if result.is_sweep else list(_claims(result)),
         confidence=" or ".join(levels),
-        curves=[
-            gallery.add(result.plot(name, point=point, shown=False), name, name, caption)
-            for name in dict.fromkeys(
-                measure["figure"] for measure in scenario["measures"].values()
-            )
-        ],
+        curves=[gallery.add(plot(name), name, name, caption) for name in names],
         trials=list(_trials(result, gallery)),
         macros=[] if result.is_sweep else _commonest_macros(result.macros),
         graphs=list(_graphs(result, gallery)),

@@ -12,11 +12,25 @@ import pyarrow as pa
 import pyarrow.parquet as parquet
 
 from habitus.results import files, regions
-from habitus.results.frames import macro_frame, uncoded
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError
 
 _WORDS = ("architecture", "group", "phase", "measure", "claim", "verdict", "error")
+
+
+def _uncoded(table: pa.Table) -> pa.Table:
+    """Turn categories into plain text, which is easier to work with in a small table."""
+    fields = [
+        field.with_type(pa.string()) if pa.types.is_dictionary(field.type) else field
+        for field in table.schema
+    ]
+    return table.cast(pa.schema(fields))
+
+
+def macro_frame(table: pa.Table) -> pd.DataFrame:
+    """Return the macros table, with each macro's actions as a list."""
+    actions = pd.Series(table["actions"].to_pylist(), dtype=object)
+    return pd.DataFrame(_uncoded(table).to_pandas()).assign(actions=actions)
 
 
 class Tables:
@@ -66,7 +80,7 @@ class Tables:
     @cached_property
     def subjects(self) -> pd.DataFrame:
         """Each subject's value of each measure, for each phase."""
-        return pd.DataFrame(uncoded(self._arrow("subjects")).to_pandas())
+        return pd.DataFrame(_uncoded(self._arrow("subjects")).to_pandas())
 
     @cached_property
     def events(self) -> pd.DataFrame:

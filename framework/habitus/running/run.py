@@ -11,7 +11,6 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as parquet
 
 from habitus.batch.batches import Batch, batches_of, run_block
 from habitus.batch.gather import Gatherer
@@ -106,17 +105,7 @@ class Run:
             parts = Parts(out / "parts")
             if parts.done:
                 notes.info(f"Resuming {out}: {len(parts.done):,} parts are done.")
-            with files.whole(out / "events.parquet") as draft, contextlib.ExitStack() as stack:
-                writers: list[parquet.ParquetWriter] = []
-
-                def write(table: pa.Table) -> None:
-                    if not writers:
-                        writers.append(
-                            stack.enter_context(parquet.ParquetWriter(draft, table.schema))
-                        )
-                    if len(table):
-                        writers[0].write_table(table)
-
+            with files.parquet_rows(out / "events.parquet") as write:
                 run, tables = self._simulate(write, parts)
             result = Result(run, tables, out, self.scenario)
             result.write(out)
@@ -173,31 +162,20 @@ class Run:
         for note in said if not self.is_quiet else ():
             notes.warning(note)
         slow = {b.cohort.architecture for b in self.batches if not b.cohort.stepping.is_compiled}
-        outcome = {
-            "steps": gatherer.steps,
-            "simulation_seconds": seconds,
-            "workers": pool.workers,
-            "engines": {
-                n: "python" if n in slow else "compiled" for n in self.scenario.architectures
-            },
-            "notes": said,
-        }
-        return self.record | outcome, tables
+        engines = {n: "python" if n in slow else "compiled" for n in self.scenario.architectures}
+        outcome = {"steps": gatherer.steps, "simulation_seconds": seconds, "workers": pool.workers}
+        return self.record | outcome | {"engines": engines, "notes": said}, tables
 
     def _add_points(self, tables: dict[str, Any], failures: dict[int, str]) -> list[str]:
         """Give the tables a column for each swept path, and return a note on each failed point."""
         points = self.scenario.points
-        if points is not None:
-            points = record.readable(points)
-            errors = pd.Series(failures, dtype=str).reindex(points.index)
-            tables["points"] = points.assign(error=errors).rename_axis("point").reset_index()
-        for name in ("measures", "claims"):
-            table = tables[name]
-            tables[name] = (
-                table.drop(columns="point") if points is None else table.join(points, on="point")
-            )
         if points is None:
+            tables |= {name: tables[name].drop(columns="point") for name in ("measures", "claims")}
             return []
+        points = record.readable(points)
+        errors = pd.Series(failures, dtype=str).reindex(points.index)
+        tables["points"] = points.assign(error=errors).rename_axis("point").reset_index()
+        tables |= {name: tables[name].join(points, on="point") for name in ("measures", "claims")}
         said = []
         for number, why in sorted(failures.items())[:MOST_NOTES]:
             values = ", ".join(f"{path} = {points[path][number]}" for path in points.columns)

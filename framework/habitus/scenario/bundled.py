@@ -4,7 +4,7 @@ from importlib import resources
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from habitus.support.errors import InputError, unknown
+from habitus.support.errors import InputError, pick
 
 
 def bundled() -> dict[str, Path]:
@@ -22,6 +22,4 @@ def locate(reference: str | Path) -> Path:
     if path.suffix or len(path.parts) > 1:
         raise InputError(f"there is no file {path}")
     names = bundled()
-    if str(reference) not in names:
-        raise InputError(unknown("scenario", reference, names))
-    return names[str(reference)]
+    return names[pick("scenario", str(reference), names)]

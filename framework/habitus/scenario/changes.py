@@ -27,11 +27,8 @@ def _put(node: Any, words: list[str], value: Any, keys: list[Key]) -> Any:
         if not words[0].isdecimal() or int(words[0]) >= len(node):
             raise InputError(f"give a position from 0 to {len(node) - 1}, not '{words[0]}'")
         keys.append(position := int(words[0]))
-        return [
-            *node[:position],
-            _put(node[position], words[1:], value, keys),
-            *node[position + 1 :],
-        ]
+        member = _put(node[position], words[1:], value, keys)
+        return [*node[:position], member, *node[position + 1 :]]
     if isinstance(node, Plugin) and words[0] in vars(node) and words[1:]:
         keys.append(words[0])
         plugin = copy.copy(node)
@@ -46,11 +43,8 @@ def _put(node: Any, words: list[str], value: Any, keys: list[Key]) -> Any:
     node = dict(node or {})
     # A name may hold dots itself, as the paths under a phase's `set` do.
     lengths = [n for n in range(len(words), 0, -1) if ".".join(words[:n]) in node]
-    if keys == ["sweep"] and not lengths:
-        lengths = [len(words)]
-    length = (
-        lengths[0] if lengths else len(words) if keys[:1] + keys[2:] == ["phases", "set"] else 1
-    )
+    is_in_set = keys[:1] + keys[2:] == ["phases", "set"]
+    length = lengths[0] if lengths else len(words) if is_in_set or keys == ["sweep"] else 1
     key, rest = ".".join(words[:length]), words[length:]
     if len(keys) == 1 and keys[0] in _BY_NAME and key not in node:
         is_typo = bool(rest) or (keys[0] == "outcomes" and bool(node))

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from habitus.contract.values import checked
-from habitus.reading.documents import Document
+from habitus.reading.documents import Document, Origins
 from habitus.reading.inputs import NOTHING, Sheet, read_bytes, read_sheet, read_text, refuse_others
 from habitus.support.errors import InputError, unknown
 from habitus.support.limits import check_memory
@@ -62,9 +62,7 @@ def _csv(path: Path, settings: Settings) -> TaskSpec:
             if states.setdefault(edge["from"], dwell) != dwell or dwell["dwell"] < 0:
                 raise sheet.fault(row, "dwell", f"'{edge['from']}' needs one dwell time, 0 or more")
     try:
-        return checked(
-            TaskSpec, importing.merged({"states": states, "transitions": edges}, settings)
-        )
+        return importing.merged({"states": states, "transitions": edges}, settings)
     except InputError as error:
         match error.path:
             case ("transitions", int(row), *rest):
@@ -92,9 +90,8 @@ def _npz(path: Path, settings: Settings) -> TaskSpec:
         content.seek(0)
         arrays = dict(np.load(content, allow_pickle=False))
     except (ValueError, zipfile.BadZipFile, OSError, MemoryError) as error:
-        raise InputError(
-            f"not a NumPy archive of plain arrays: {error}", origin=str(path)
-        ) from None
+        cause = f"not a NumPy archive of plain arrays: {error}"
+        raise InputError(cause, origin=str(path)) from None
     for name in (name for name, array in arrays.items() if array.ndim == 0):
         raise InputError(f"'{name}' should be an array, not one value", origin=str(path))
     for name in arrays.keys() - known:
@@ -103,16 +100,14 @@ def _npz(path: Path, settings: Settings) -> TaskSpec:
         raise InputError("there is no array called 'transitions'", origin=str(path))
     rest = dict(settings)
     task = importing.from_arrays(**arrays, axes=rest.pop("axes", None))
-    return checked(TaskSpec, importing.merged(task, rest))
+    return importing.merged(task, rest)
 
 
 def _yaml(path: Path, settings: Settings) -> TaskSpec:
     document = Document(read_bytes(path), str(path))
-    try:
+    with Origins(document).at():
         own = checked(TaskSpec, document.data).plain()
-    except InputError as error:
-        raise InputError(error.cause, error.path, document.origin(error.path)) from None
-    return checked(TaskSpec, importing.merged(own, settings))
+    return importing.merged(own, settings)
 
 
 READERS = {".csv": _csv, ".tsv": _csv, ".txt": _csv, ".graphml": _graphml, ".dot": _dot}

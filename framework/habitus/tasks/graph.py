@@ -150,7 +150,7 @@ def _spec(keys: dict[str, Any], folder: Path) -> TaskSpec:
             environment = _environment(environment, options)
         elif options:
             raise InputError("these are for an environment that is given by name", ["options"])
-        keys = importing.merged(from_gymnasium(environment), keys)
+        return importing.merged(from_gymnasium(environment), keys)
     return checked(TaskSpec, keys)
 
 
@@ -210,7 +210,8 @@ def task_from_arrays(
         **settings: Any of `start`, `dwell`, `episodic` and `states`.
     """
     task = importing.from_arrays(transitions, rewards, axes, state_names, action_names)
-    return build_task(importing.merged(task, settings))
+    with in_bulk():
+        return TaskGraph(importing.merged(task, settings))
 
 
 def task_from_gymnasium(environment: Any, **settings: Any) -> TaskGraph:

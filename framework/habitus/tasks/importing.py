@@ -82,9 +82,7 @@ def from_networkx(graph: "nx.Graph[Any]", settings: Mapping[str, Any] | None = N
     if "start" in own:
         own["start"] = str(own["start"])
     try:
-        return checked(
-            TaskSpec, merged(own | {"states": states, "transitions": transitions}, settings)
-        )
+        return merged(own | {"states": states, "transitions": transitions}, settings)
     except InputError as error:
         match error.path:
             case ("transitions", int(position), *rest):
@@ -93,8 +91,8 @@ def from_networkx(graph: "nx.Graph[Any]", settings: Mapping[str, Any] | None = N
         raise
 
 
-def merged(task: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[str, Any]:
-    """Lay a scenario's own keys over a task from elsewhere, state by state."""
+def merged(task: Mapping[str, Any], settings: Mapping[str, Any] | None) -> TaskSpec:
+    """Lay a scenario's own keys over a task from elsewhere, state by state, and check it."""
     states, extra = dict(task.get("states") or {}), (settings or {}).get("states") or {}
     if not isinstance(extra, Mapping):
         raise InputError("should be a mapping of keys to values", ["states"])
@@ -103,7 +101,7 @@ def merged(task: Mapping[str, Any], settings: Mapping[str, Any] | None) -> dict[
         states[name] = (
             {**(states.get(name) or {}), **given} if isinstance(given, Mapping) else given
         )
-    return {**task, **(settings or {}), "states": states}
+    return checked(TaskSpec, {**task, **(settings or {}), "states": states})
 
 
 def _names(given: Sequence[Any] | None, count: int, what: str) -> list[str]:
@@ -123,10 +121,8 @@ def from_arrays(
 ) -> dict[str, Any]:
     """Read transition probabilities and rewards. See `habitus.task_from_arrays`."""
     try:
-        p, r = (
-            np.asarray(transitions, float),
-            np.asarray(0.0 if rewards is None else rewards, float),
-        )
+        p = np.asarray(transitions, float)
+        r = np.asarray(0.0 if rewards is None else rewards, float)
     except (TypeError, ValueError) as error:
         raise InputError(f"the arrays must hold numbers: {error}") from None
     fits = [
