@@ -1,4 +1,4 @@
-"""Each subject's life follows from the seed, its group's name and its number alone."""
+"""Each subject's run follows from the seed, its group's name and its number alone."""
 
 import numpy as np
 import pandas as pd
@@ -114,3 +114,40 @@ def test_seeds_groups_and_subjects_differ_but_architectures_share():
     first = lives(1)
     assert list(first["x"]) == list(first["y"])
     assert len({*first["x"], *lives(2)["x"]}) == 12
+
+
+UNIFORM = {"distribution": "uniform", "low": 0.1, "high": 0.9}
+
+
+def rates(architecture, paths, **phase):
+    """Return the subjects table, and the values at these paths in each subject's second step."""
+    keys = {"record": paths, "measures": {"earned": "reward_rate"}}
+    phases = {"only": {"steps": 2, **phase}}
+    result = in_python(scenario(architecture, "two_step", phases=phases, **keys))
+    return result.subjects, result.events.query("step == 1")[paths].to_numpy().T
+
+
+@pytest.mark.parametrize(
+    ("preset", "name", "paths", "column"),
+    [
+        ("hybrid", "alpha2", ["habit.rate", "planner.rate"], "habit.rate.stages.1"),
+        ("miller2019", "alpha_r", ["planner.rate", "arbiter.rate"], "planner.rate"),
+    ],
+)
+def test_places_that_an_alias_ties_share_one_draw(preset, name, paths, column):
+    subjects, (first, second) = rates({"use": preset, name: UNIFORM}, paths)
+    assert list(first) == list(second) == list(subjects[column])
+    assert len(set(first)) == 3
+    assert list(subjects.columns[-2:]) == ["value", column]
+
+    _, (first, second) = rates(preset, paths, set={name: UNIFORM})
+    assert list(first) == list(second)
+    assert len(set(first)) == 3
+
+
+def test_places_that_are_not_tied_or_not_alike_draw_apart():
+    paths = ["habit.rate", "planner.rate", "arbiter.rate"]
+    parts = {"planner": {"rate": UNIFORM}, "arbiter": {"rate": UNIFORM | {"high": 0.9001}}}
+    subjects, values = rates({"use": "miller2019", "alpha_h": UNIFORM, **parts}, paths)
+    assert (values == subjects[paths].to_numpy().T).all()
+    assert np.diff(np.sort(values, axis=0), axis=0).max(axis=1).min() > 0.01
