@@ -1,1 +1,1 @@
-"""Run whole scenarios: cut them into blocks, run those on every core, and gather the tables."""
+"""Run whole plans: cut them into blocks, run those on every core, and gather the tables."""

@@ -88,15 +88,15 @@ def _arrows(edges: list[TransitionSpec], may_fan: bool) -> list[Arrow]:
             if fans
             else None
         )
-        phases: list[tuple[str | int, str | int, str]] = [
+        legs: list[tuple[str | int, str | int, str]] = [
             (edge.source, edge.to, _details(edge, True))
         ]
         if fan is not None:
-            phases = [
+            legs = [
                 (edge.source, fan, _details(edge, False)),
                 (fan, edge.to, f"p = {edge.p:.3g}"),
             ]
-        for leg in phases:
+        for leg in legs:
             arrows.setdefault((*leg, edge.ends_trial), Arrow(*leg)).edges.append(edge)
     return list(arrows.values())
 

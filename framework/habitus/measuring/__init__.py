@@ -1,1 +1,1 @@
-"""Reduce events to measures, block by block, and judge claims from them."""
+"""Reduce events to measures, block by block."""

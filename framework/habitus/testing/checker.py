@@ -43,10 +43,10 @@ def _memory(controller: Controller, owner: object = "") -> dict[str, Any]:
 def _observe(scenario: Scenario, engine: Engine) -> dict[str, Any]:
     """Run, and return everything that could differ, by name."""
     result = run(scenario, engine=engine, workers=1)
-    life = result.life()
+    replay = result.life()
     columns = ("action", "next_state", "reward", "latency")
     events = {f"the {column} of some step": result.events[column] for column in columns}
-    memory = _memory(life.after(len(life.events)).controller)
+    memory = _memory(replay.after(len(replay.events)).controller)
     return {**events, **memory, "the measure": result.measures["mean"].astype(float)}
 
 

@@ -52,8 +52,8 @@ def noting_calls() -> Iterator[set[CodeType]]:
 
 def ask_valuers(result: Result) -> None:
     """Ask a subject's valuers what only some arbiters, and pictures, ask them."""
-    life = result.life()
-    subject = life.after(len(life.events))
+    replay = result.life()
+    subject = replay.after(len(replay.events))
     state, action = subject.step.state, subject.step.action
     for plugin in walk(subject.controller):
         if isinstance(plugin, Valuer):
