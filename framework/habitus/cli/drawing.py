@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from habitus.cli import options
 from habitus.cli.terminal import say
-from habitus.errors import InputError
+from habitus.support.errors import InputError, pick_or_first
 
 Name = Annotated[str | None, Option(metavar="NAME", help="By default, the first.")]
 
@@ -26,7 +26,7 @@ def draw(
     architecture: Name = None,
     group: Name = None,
     subject: Annotated[
-        int | None, Option(metavar="N", help="Live this subject, and draw it.")
+        int | None, Option(metavar="N", help="Simulate this subject, and draw it.")
     ] = None,
     phase: Name = None,
     step: Annotated[
@@ -43,15 +43,12 @@ def draw(
     from habitus.figures import style
     from habitus.figures.state_graph import Overlay, StateGraph
     from habitus.results import files
-    from habitus.scenario.checks import pick
 
     kind = style.check_format(out, (*style.FORMATS, "gif"))
-    if not out.parent.is_dir() or (out.exists() and not force):
-        raise InputError(
-            f"{out} exists; add --force to replace it"
-            if out.exists()
-            else f"there is no folder {out.parent}"
-        )
+    if out.exists() and not force:
+        raise InputError(f"{out} exists; add --force to replace it")
+    if not out.parent.is_dir():
+        raise InputError(f"there is no folder {out.parent}")
     of_subject = kind == "gif" or any(
         v is not None for v in (view, architecture, group, subject, phase, step)
     )
@@ -61,27 +58,22 @@ def draw(
     if of_subject and task is not None:
         raise InputError("a subject is drawn on the task of its --phase, so leave --task out")
     if of_subject:
-        from habitus.results.life import Life
+        from habitus.planning.resolve import plan_of
+        from habitus.results.replay import Replay
         from habitus.results.views import Views
 
-        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
+        group = pick_or_first("group", group, scenario.groups)
         if (subject or 0) < 0:
             raise InputError("subjects are numbered from 0")
-        life = Life(scenario, next(iter(scenario.architectures)), group, subject or 0, "compiled")
-        views = Views(life, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
-        content = (
-            views.animation() if kind == "gif" else style.render(views.draw(view or "graph"), kind)
-        )
+        architecture = next(iter(scenario.architectures))
+        replay = Replay(plan_of(scenario), architecture, group, subject or 0, "compiled")
+        views = Views(replay, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
+        figure = None if kind == "gif" else views.draw(view or "graph")
     else:
-        graph = (
-            graph
-            or scenario.tasks[pick("task", task or next(iter(scenario.tasks)), scenario.tasks)]
-        )
-        content = style.render(
-            StateGraph(graph, None, around, radius).draw(Overlay(), None, False), kind
-        )
-    with files.whole(out) as draft:
-        draft.write_bytes(content)
+        graph = graph or scenario.tasks[pick_or_first("task", task, scenario.tasks)]
+        figure = StateGraph(graph, None, around, radius).draw(Overlay(), None, False)
+    content = views.animation() if figure is None else style.render(figure, kind)
+    files.write_bytes(content, out)
     say(f"Wrote {out}")
 
 
@@ -97,6 +89,5 @@ def _read(
     if is_task_file(Path(source)):
         return None, read_task(source)
     given = load(source).run["scenario"] if (Path(source) / "run.json").exists() else source
-    return prepare(
-        given, seed=seed, set=changes, architectures=architecture and [architecture]
-    ), None
+    chosen = architecture and [architecture]
+    return prepare(given, seed=seed, set=changes, architectures=chosen), None

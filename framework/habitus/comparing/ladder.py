@@ -9,24 +9,25 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from habitus.batch.crew import Crew
-from habitus.comparing.rows import NOT_APPLICABLE, Cell, Row, rows_of
+from habitus.batch.pool import WorkerPool
+from habitus.comparing.rows import NOT_APPLICABLE, Cell, Phenomenon, rows_of
 from habitus.comparing.scorecard import Scorecard
 from habitus.contract import catalogue, trees
 from habitus.contract.kinds import Controller
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, NotApplicableError, at_least, notes
 from habitus.fitting.model import usual
-from habitus.job import Job
-from habitus.progress import progress_bar
+from habitus.reading.documents import Origins
+from habitus.reading.fields import STOPS
 from habitus.results import folder
 from habitus.results.result import Result
-from habitus.scenario import checks
+from habitus.running.run import Run
 from habitus.scenario.bundled import bundled
 from habitus.scenario.changes import changed
+from habitus.scenario.draft import label_of, outside_architecture
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
-from habitus.scenario.schema import STOPS
 from habitus.scenario.sweep import MOST_POINTS
+from habitus.support.errors import InputError, NotApplicableError, at_least, notes
+from habitus.support.progress import progress_bar
 
 LADDER = (100, 300, 1000, 3000, 10_000, 30_000)
 Architectures = Sequence[str] | Mapping[str, Any]
@@ -51,26 +52,21 @@ def columns(given: Architectures, changes: Mapping[str, Any]) -> dict[str, Contr
         if isinstance(given, Mapping):
             built[name] = given[name]
         else:
-            label = checks.label_of(name)
-            built[name if label in built else label] = checks.outside_architecture(name, ())
+            label = label_of(name)
+            built[name if label in built else label] = outside_architecture(name, ())
     data: Mapping[str, Any] = {"architectures": built}
-    try:
+    with Origins().plus((), "--set").at():
         for path, value in changes.items():
             if not path.startswith("architectures."):
                 raise InputError("here a path must start with `architectures.NAME`", [path])
             data = changed(data, path, value)[0]
-    except InputError as error:
-        raise InputError(error.cause, error.path, "--set") from None
-    found = {}
     for name, tree in data["architectures"].items():
-        try:
-            found[name] = trees.build(tree, Controller)
-        except InputError as error:
-            raise error.under("architectures", name) from error.__cause__
-    return found
+        with Origins().at("architectures", name):
+            built[name] = trees.build(tree, Controller)
+    return built
 
 
-class Trial(NamedTuple):
+class Condition(NamedTuple):
     """One architecture on one scenario at one length of training."""
 
     scenario: int
@@ -99,10 +95,7 @@ def _read(given: Sequence[ScenarioLike], subjects: int | None, seed: int | None)
         with scenario.at("claims"):
             if not rows_of(scenario):
                 raise InputError("a phenomenon needs a claim")
-            sides = (
-                side for c in scenario.claims for top in (c.of, c.than) for side in top.windows()
-            )
-            if any(side.architecture for side in sides):
+            if any(side.architecture for claim in scenario.claims for side in claim.windows()):
                 raise InputError("a claim that names another architecture cannot be a row")
     names = [row.name for scenario in scenarios for row in rows_of(scenario)]
     if twice := [name for name in names if names.count(name) > 1]:
@@ -139,7 +132,7 @@ def compare(
         engine: "compiled" or "python".
         report: Whether to add the page and the pictures to `out`.
     """
-    workers = Crew(workers).workers
+    workers = WorkerPool(workers).workers
     if at_least("robustness", robustness, 0) > MOST_POINTS:
         raise InputError(f"robustness may have at most {MOST_POINTS:,} points")
     rungs = sorted({at_least("a rung of the ladder", rung, 1) for rung in ladder or [0]})
@@ -147,19 +140,17 @@ def compare(
     read = _read(scenarios or phenomena(), subjects, seed)
     if out is not None:
         folder.check_free(Path(out), "")
-    jobs: dict[Trial, Job] = {}
+    runs: dict[Condition, Run] = {}
     objections: dict[tuple[int, str], str] = {}
     for number, scenario in enumerate(read):
         for name, tree in built.items():
             try:
                 for rung in rungs if scenario.spec.ladder else [None]:
                     alone = staged(scenario, name, tree, rung)
-                    jobs[Trial(number, name, rung)] = Job(
-                        alone, Crew(1), 0, engine, is_part=True, is_quiet=True
-                    )
+                    runs[Condition(number, name, rung)] = _part(alone, engine)
             except NotApplicableError as error:
                 objections[number, name] = error.cause
-    results = _run_all(jobs, workers)
+    results = _run_all(runs, workers)
     rows = [(number, row) for number, scenario in enumerate(read) for row in rows_of(scenario)]
     card = _scorecard(rows, built, results, objections)
     if robustness:
@@ -171,41 +162,40 @@ def compare(
 
 def _shares(card: Scorecard, points: int, workers: int, engine: Engine) -> list[float]:
     """Return, for each cell, the share of parameter space where it holds at the cell's rung."""
-    rows, trials, jobs = {row.name: row for row in card.rows}, [], {}
+    rows, conditions, runs = {row.name: row for row in card.rows}, [], {}
     for cell in card.cells.to_dict("records"):
         name, row = cell["architecture"], rows[cell["phenomenon"]]
-        rung, free = (
-            None if pd.isna(cell["training"]) else cell["training"],
-            usual(card.architectures[name]),
-        )
-        trials.append(trial := Trial(id(row.scenario), name, rung))
-        if cell["verdict"] != NOT_APPLICABLE and free and trial not in jobs:
-            ranges = {
-                f"architectures.{name}.{f.name}": {"low": f.low, "high": f.high} for f in free
-            }
+        rung = None if pd.isna(cell["training"]) else cell["training"]
+        free, prefix = usual(card.architectures[name]), f"architectures.{name}."
+        conditions.append(condition := Condition(id(row.scenario), name, rung))
+        if cell["verdict"] != NOT_APPLICABLE and free and condition not in runs:
+            ranges = {prefix + f.name: {"low": f.low, "high": f.high} for f in free}
             alone = staged(row.scenario, name, card.architectures[name], rung)
             swept = Scenario(alone.built(), sweep=ranges | {"sobol": points})
-            jobs[trial] = Job(swept, Crew(1), 0, engine, is_part=True, is_quiet=True)
-    results, shares = _run_all(jobs, workers), []
-    for trial, phenomenon in zip(trials, card.cells["phenomenon"], strict=True):
+            runs[condition] = _part(swept, engine)
+    results, shares = _run_all(runs, workers), []
+    for condition, phenomenon in zip(conditions, card.cells["phenomenon"], strict=True):
         shares.append(math.nan)
-        if trial in results:
-            for note in results[trial].run["notes"][:1]:
+        if condition in results:
+            for note in results[condition].run["notes"][:1]:
                 notes.warning(f"Robustness of {phenomenon}: {note}")
-            claims = results[trial].claims
+            claims = results[condition].claims
             claims = claims[claims["claim"].isin(rows[phenomenon].needs)]
-            shares[-1] = (claims["verdict"] == "holds").groupby(
-                claims["point"]
-            ).all().sum() / points
+            holds = (claims["verdict"] == "holds").groupby(claims["point"]).all()
+            shares[-1] = holds.sum() / points
     return shares
 
 
-def _run_all(jobs: dict[Trial, Job], workers: int) -> dict[Trial, Result]:
+def _part(scenario: Scenario, engine: Engine) -> Run:
+    return Run(scenario, WorkerPool(1), 0, engine, is_part=True, is_quiet=True)
+
+
+def _run_all(runs: dict[Condition, Run], workers: int) -> dict[Condition, Result]:
     results = {}
-    with progress_bar("compare", len(jobs)) as advance, ThreadPoolExecutor(workers) as pool:
+    with progress_bar("compare", len(runs)) as advance, ThreadPoolExecutor(workers) as pool:
         try:
-            for trial, result in zip(jobs, pool.map(Job.in_memory, jobs.values()), strict=True):
-                results[trial] = result
+            for condition, result in zip(runs, pool.map(Run.in_memory, runs.values()), strict=True):
+                results[condition] = result
                 advance(1)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
@@ -213,37 +203,33 @@ def _run_all(jobs: dict[Trial, Job], workers: int) -> dict[Trial, Result]:
 
 
 def _scorecard(
-    rows: list[tuple[int, Row]],
+    rows: list[tuple[int, Phenomenon]],
     architectures: dict[str, Controller],
-    results: dict[Trial, Result],
+    results: dict[Condition, Result],
     objections: dict[tuple[int, str], str],
 ) -> Scorecard:
-    cells, climbs, curves = [], [], []
+    cells, rungs, curves = [], [], []
     for number, row in rows:
         for name in architectures:
             own = {t.rung: result for t, result in results.items() if t[:2] == (number, name)}
             if (number, name) in objections:
                 cells.append((name, row.name, *Cell(NOT_APPLICABLE, objections[number, name])))
                 continue
-            cell = row.judge(
-                {rung: result.claims.set_index("claim") for rung, result in own.items()}
-            )
+            verdicts = {rung: result.claims.set_index("claim") for rung, result in own.items()}
+            cell = row.judge(verdicts)
             if said := own[cell.training].run["notes"]:
                 cell = cell._replace(reason=". ".join([cell.reason, *said]))
                 notes.warning(f"{row.name}: {'. '.join(said)}")
             cells.append((name, row.name, *cell))
-            climbs += [
-                result.claims[result.claims["claim"].isin(row.needs)].assign(
-                    phenomenon=row.name, training=rung
-                )
-                for rung, result in own.items()
-            ]
+            for rung, result in own.items():
+                needed = result.claims[result.claims["claim"].isin(row.needs)]
+                rungs.append(needed.assign(phenomenon=row.name, training=rung))
             measures = own[cell.training].measures
             curves.append(measures.assign(phenomenon=row.name))
     table = pd.DataFrame(cells, columns=["architecture", "phenomenon", *Cell._fields])
     return Scorecard(
         table.astype({"training": "Int64"}),
-        pd.concat(climbs, ignore_index=True) if climbs else pd.DataFrame(),
+        pd.concat(rungs, ignore_index=True) if rungs else pd.DataFrame(),
         pd.concat(curves, ignore_index=True) if curves else pd.DataFrame(),
         [row for _, row in rows],
         architectures,

@@ -9,7 +9,7 @@ from habitus.contract.messages import Choice, Event, Move, Space, Step
 from habitus.contract.pair import Pair
 from habitus.contract.plugin import Plugin, part
 from habitus.contract.world import WorldModel
-from habitus.errors import InputError
+from habitus.support.errors import InputError
 
 if TYPE_CHECKING:
     import networkx as nx

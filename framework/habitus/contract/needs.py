@@ -3,7 +3,7 @@
 from habitus.contract import registry, trees
 from habitus.contract.messages import Space
 from habitus.contract.plugin import Plugin, by_path
-from habitus.errors import InputError, KeyPath, NotApplicableError
+from habitus.support.errors import InputError, KeyPath, NotApplicableError
 
 _WORDS = {
     "advantage": "a prediction error against the state's value (`advantage`)",

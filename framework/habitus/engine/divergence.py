@@ -14,7 +14,7 @@ import numpy as np
 from habitus.compiling import Pool, follow
 from habitus.engine.assembly import numbers_in
 from habitus.engine.population import Population
-from habitus.errors import KeyPath, RunError, dotted
+from habitus.support.errors import KeyPath, RunError, dotted
 
 ADVICE = "If that value is meant, for 'no value yet', start the attribute with it in `setup`"
 
@@ -22,10 +22,8 @@ ADVICE = "If that value is meant, for 'no value yet', start the attribute with i
 def who(population: Population, row: int) -> str:
     """Name one of a population's subjects."""
     cohort = population.cohort
-    return (
-        f"architecture '{cohort.architecture}', group '{cohort.group.name}', "
-        f"subject {population.subjects[row]}"
-    )
+    where = f"architecture '{cohort.architecture}', group '{cohort.group.name}'"
+    return f"{where}, subject {population.subjects[row]}"
 
 
 def first_fault(values: np.ndarray, start: Any = 0.0) -> tuple[int, str] | None:
@@ -58,11 +56,11 @@ def _memories(pool: Pool[Any], place: KeyPath) -> Iterator[tuple[int, KeyPath, n
 
 def check_memories(population: Population, pool: Pool[Any], place: KeyPath, whose: str) -> None:
     """Look through all that one plugin tree keeps, in each of a pool's members."""
-    newborn = None
+    fresh = None
     for row, path, values in _memories(pool, place):
         if first_fault(np.minimum(values, 0)):
-            newborn = newborn or follow(pool.sample(), place)
-            if fault := first_fault(np.minimum(values, 0), _start(newborn, path)):
+            fresh = fresh or follow(pool.sample(), place)
+            if fault := first_fault(np.minimum(values, 0), _start(fresh, path)):
                 raise RunError(
                     f"{who(population, row + fault[0])}: {whose} has diverged: "
                     f"`{dotted(path)}` has become {fault[1]}. {ADVICE}"
@@ -83,22 +81,20 @@ class SignalWatch:
     def start(self, population: Population) -> None:
         """Find the signals that this architecture has, and how their attributes start."""
         self.population, cohort = population, population.cohort
-        self.starts = {}
-        for column, name in enumerate(cohort.signals):
-            if name not in cohort.lacks:
-                self.starts[column] = _start(cohort.sample, cohort.signal_path(name))
+        self.starts = {n: _start(cohort.sample, path) for n, path in cohort.signal_paths.items()}
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Check these events."""
         if not self.starts:
             return
-        buffer, cohort = self.population.block.events, self.population.cohort
-        signals = buffer.get("signals", rows=slice(events))
+        cohort, fields = self.population.cohort, ("signals", "row", "phase", "step")
+        signals, *places = self.population.events(events, *fields)
         for column, start in self.starts.items():
             if fault := first_fault(signals[:, column], start):
-                row, phase, step = (buffer.value(fault[0], (n,)) for n in ("row", "phase", "step"))
+                row, phase, step = (place[fault[0]] for place in places)
+                name = list(cohort.plan.signals)[column]
                 raise RunError(
                     f"{who(self.population, row)}, phase '{cohort.group.labels[phase]}', "
-                    f"step {step}: the model has diverged: `{cohort.signals[column]}` has become "
+                    f"step {step}: the model has diverged: `{name}` has become "
                     f"{fault[1]}. {ADVICE}"
                 )

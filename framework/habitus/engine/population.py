@@ -11,9 +11,8 @@ from habitus.compiling import CompiledCodeError, NotCompilableError
 from habitus.contract.stream import keyed_words
 from habitus.engine.block import LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
-from habitus.engine.subject import Subject
-from habitus.engine.yoking import Deliveries
-from habitus.errors import RunError, users_line
+from habitus.engine.subject import Subject, Yoke
+from habitus.support.errors import RunError, users_line
 
 # Events between returns to Python: a millisecond or so of work, in a buffer that stays in cache.
 CAPACITY = {True: 8192, False: 256}
@@ -24,10 +23,35 @@ class Listener(Protocol):
     """Reads a population's buffers each time that they fill."""
 
     def start(self, population: "Population") -> None:
-        """Forget everything: the subjects are at the start of their lives."""
+        """Forget everything: the subjects are at the start of their runs."""
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Read this many events from the block's buffer, and these rows of its journal."""
+
+
+class Deliveries:
+    """Listens to yoked subjects' partners, and keeps what they earn in one phase."""
+
+    def __init__(self, phase: int) -> None:
+        self.phase = phase
+
+    def start(self, population: "Population") -> None:
+        """Forget everything."""
+        self._events, self._size = population.events, len(population.subjects)
+        self._parts: list[tuple[np.ndarray, ...]] = []
+        self.take(0, np.zeros(0))
+
+    def take(self, events: int, journal: np.ndarray) -> None:
+        """Keep the steps that delivered something, with the time at which each ended."""
+        fields = "row", "phase", "time", "duration", "outcomes"
+        row, phase, time, duration, amounts = self._events(events, *fields)
+        kept = np.flatnonzero((phase == self.phase) & amounts.any(axis=1))
+        self._parts.append((row[kept], time[kept] + duration[kept], amounts[kept]))
+
+    def yoke(self) -> Yoke:
+        """Return the deliveries, as the engine reads them."""
+        row, time, amounts = map(np.concatenate, zip(*self._parts, strict=True))
+        return Yoke(np.searchsorted(row, np.arange(self._size + 1)), time, amounts)
 
 
 def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) -> None:
@@ -40,11 +64,11 @@ def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) ->
 
 
 class Population:
-    """Some subjects of one cohort, from the start of their lives.
+    """Some subjects of one cohort, from their first step.
 
     Args:
         cohort: Their architecture and group.
-        rows: Their rows in the cohort. Without a sweep, those are the subjects' numbers.
+        rows: Their rows in the plan. Without a sweep, those are the subjects' numbers.
         listeners: What reads their events.
         will_run: False if it is built only to be compiled or looked at, so needs no partners.
     """
@@ -58,7 +82,7 @@ class Population:
     ) -> None:
         self.cohort, self.listeners = cohort, listeners
         self.rows = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
-        self.subjects = cohort.split(self.rows)[1]
+        self.points, self.subjects = cohort.plan.split(self.rows)
         self._revalued: list[tuple[float, int, float]] = []
         self._yokes = {}
         for number, (partners, phase) in cohort.partners.items() if will_run else ():
@@ -70,11 +94,14 @@ class Population:
     def _start(self, in_python: bool) -> None:
         cohort = self.cohort
         compiled = cohort.stepping.is_compiled and not in_python
-        self.block = block = cohort.block(self.rows, CAPACITY[compiled], self._yokes)
+        phases = cohort.phases(self.points)
+        for number, yoke in self._yokes.items():
+            phases[number].yoke = yoke
+        self.block = block = cohort.block(phases, cohort.values(self.rows), CAPACITY[compiled])
         try:
             self._bound = cohort.stepping.bind(block, self._trial) if compiled else None
             self.is_compiled = self._bound is not None
-            seed_streams(block, cohort.key, self.subjects)
+            seed_streams(block, cohort.table.key, self.subjects)
             for listener in self.listeners:
                 listener.start(self)
         except NotCompilableError:
@@ -82,9 +109,8 @@ class Population:
 
     def _trial(self) -> str:
         """Take one subject's first steps both ways, and name what differs."""
-        compiled, plain = (
-            Population(self.cohort, [self.rows[0]], will_run=False) for _ in range(2)
-        )
+        first = [self.rows[0]]
+        compiled, plain = (Population(self.cohort, first, will_run=False) for _ in range(2))
         plain.to_python()
         deadline = time.perf_counter() + TRIAL_SECONDS
         for steps in TRIAL_STEPS:
@@ -105,10 +131,10 @@ class Population:
     @property
     def is_finished(self) -> bool:
         """Whether every subject has been through every phase."""
-        return bool(self.block.subjects.get("leg").min() == len(self.block.legs))
+        return bool(self.block.subjects.get("phase").min() == len(self.block.phases))
 
     def advance(self, until: float = math.inf, steps: int = 2**62) -> None:
-        """Step each subject until its clock reaches `until` or it has lived this many steps."""
+        """Step each subject until its clock reaches `until` or it has taken this many steps."""
         block = self.block
         block.cursor[ROW], block.cursor[LIMIT] = 0, steps
         try:
@@ -128,8 +154,8 @@ class Population:
     def revalue(self, clock: float, outcome: int, utility: float) -> None:
         """Change what an outcome is worth in every phase, for subjects advanced to `clock`."""
         self._revalued.append((clock, outcome, utility))
-        for number in range(len(self.block.legs)):
-            utilities = self.block.legs.make(number).phase.utilities
+        for number in range(len(self.block.phases)):
+            utilities = self.block.phases.make(number).phase.utilities
             utilities.flags.writeable = True
             utilities[outcome] = utility
             utilities.flags.writeable = False
@@ -146,7 +172,7 @@ class Population:
         except CompiledCodeError as error:
             why = error
         row = self.block.cursor[ROW]
-        self._repeat_in_python(self.rows[row], int(self.block.subjects.get("lived")[row]))
+        self._repeat_in_python(self.rows[row], int(self.block.subjects.get("total_steps")[row]))
         return self.cohort.stepping.retreat(self._bound, why)
 
     def _where(self) -> str:
@@ -155,22 +181,22 @@ class Population:
         return (
             f"architecture '{cohort.architecture}' ({type(cohort.blueprint).__name__}), "
             f"group '{cohort.group.name}', subject {self.subjects[row]}, "
-            f"phase '{cohort.group.labels[subject.leg]}', step {subject.steps}"
+            f"phase '{cohort.group.labels[subject.phase]}', step {subject.steps}"
         )
 
-    def _repeat_in_python(self, row: int, lived: int) -> None:
+    def _repeat_in_python(self, row: int, steps: int) -> None:
         """Take a step that failed in compiled code again, so that the error has a line."""
         alone = Population(self.cohort, [row])
-        alone.advance(steps=lived)
+        alone.advance(steps=steps)
         alone.to_python()
         try:
-            alone.advance(steps=lived + 1)
+            alone.advance(steps=steps + 1)
         except RunError as error:
             if not isinstance(error.__cause__, ArithmeticError):
                 raise
             # A record does not say whether a float is NumPy's, which would have raised nothing.
             alone._start(in_python=True)
-            alone.advance(steps=lived + 1)
+            alone.advance(steps=steps + 1)
 
     def to_python(self) -> None:
         """Carry on from here with the subjects as Python objects."""
@@ -179,6 +205,10 @@ class Population:
             self._start(in_python=True)
             for row in range(len(records)):
                 records.load(row, into=self.block.subjects[row])
+
+    def events(self, count: int, *names: str) -> list[np.ndarray]:
+        """Return views of some fields of the first events in the buffer."""
+        return [self.block.events.get(name, rows=slice(count)) for name in names]
 
     def snapshot(self, row: int) -> Subject:
         """Return a subject as Python objects. In a compiled run they are a copy."""

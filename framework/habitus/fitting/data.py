@@ -1,4 +1,4 @@
-"""Check recorded steps against a scenario's graphs, and number them as the engine does."""
+"""Check recorded steps against a plan's tasks, and number them as the engine does."""
 
 import re
 from collections import defaultdict
@@ -7,11 +7,11 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from habitus.engine.group import Group
-from habitus.errors import InputError, unknown
 from habitus.fitting.formats import Recorded
-from habitus.inputs import MISSING, Sheet
-from habitus.scenario.scenario import Scenario
+from habitus.planning.group import Group
+from habitus.planning.plan import Plan
+from habitus.reading.inputs import MISSING, Sheet
+from habitus.support.errors import InputError, unknown
 
 PHASE, STATE, ACTION, EDGE = range(4)
 
@@ -37,15 +37,13 @@ class Session:
 
 
 class _Reader:
-    def __init__(self, scenario: Scenario, sheet: Sheet, name: str) -> None:
-        self.sheet, self.group = sheet, Group(scenario, name)
+    def __init__(self, group: Group, sheet: Sheet) -> None:
+        self.sheet, self.group = sheet, group
         self.edges: list[dict[tuple[int, int, int], list[int]]] = []
-        for task in self.group.tasks:
-            tables, found = self.group.tables[task], defaultdict(list)
-            for edge, (row, to) in enumerate(
-                zip(tables.rows.tolist(), tables.target.tolist(), strict=True)
-            ):
-                found[*divmod(row, self.group.true.actions), to].append(edge)
+        for phase in group.phases:
+            rows, targets, found = phase.tables.rows, phase.tables.target, defaultdict(list)
+            for edge, (row, to) in enumerate(zip(rows.tolist(), targets.tolist(), strict=True)):
+                found[*divmod(row, group.true.actions), to].append(edge)
             self.edges.append(found)
         self.known: dict[tuple[object, ...], tuple[int, int, int, int]] = {}
 
@@ -53,17 +51,15 @@ class _Reader:
         return self.group.labels.index(_pick(self.sheet, step, "phase", self.group.labels))
 
     def number(self, step: Recorded, column: str) -> int:
-        names, text = self.group.true.names[column.removeprefix("next_")], getattr(step, column)
+        kind, text = column.removeprefix("next_"), getattr(step, column)
+        names = self.group.true.names[kind]
         if text not in names:
-            raise self.sheet.fault(
-                step.row, column, unknown(column.removeprefix("next_"), text, names)
-            )
+            raise self.sheet.fault(step.row, column, unknown(kind, text, names))
         return names[text]
 
     def is_missed(self, step: Recorded) -> bool:
-        return (
-            step.action.casefold() in MISSING and step.action not in self.group.true.names["action"]
-        )
+        actions = self.group.true.names["action"]
+        return step.action.casefold() in MISSING and step.action not in actions
 
     def find(self, step: Recorded, ends_trial: bool | None) -> tuple[int, int, int, int]:
         """Return a step's phase, state, action and edge."""
@@ -78,8 +74,8 @@ class _Reader:
     ) -> tuple[int, int, int, int]:
         phase, fault = self.phase(step), self.sheet.fault
         state, action, to = (self.number(step, key) for key in ("state", "action", "next_state"))
-        task, spec = self.group.tasks[phase], self.group.phases[phase]
-        tables, what = self.group.tables[task], f"'{step.action}' in '{step.state}'"
+        spec = self.group.phases[phase]
+        task, tables, what = spec.task, spec.tables, f"'{step.action}' in '{step.state}'"
         if not tables.available[state, action]:
             raise fault(step.row, "action", f"the task has no {what}")
         edges = self.edges[phase].get((state, action, to))
@@ -87,24 +83,17 @@ class _Reader:
             raise fault(step.row, "next_state", f"{what} never leads to '{step.next_state}'")
         pattern = [name in delivered for name in self.group.true.names["outcome"]]
         fitting = [edge for edge in edges if list(tables.amounts[edge] != 0) == pattern]
-        if spec.yoked_to or (
-            not delivered and (spec.extinction or (task.is_dynamic and not fitting))
-        ):
+        may_withhold = spec.extinction or (task.is_dynamic and not fitting)
+        if spec.yoked_to or (may_withhold and not delivered):
             fitting = edges
         if not fitting or (spec.extinction and delivered):
-            raise fault(
-                step.row,
-                "outcome",
-                f"{what} never delivers {' + '.join(delivered) or 'nothing'} here",
-            )
+            outcomes = " + ".join(delivered) or "nothing"
+            raise fault(step.row, "outcome", f"{what} never delivers {outcomes} here")
         fitting = [edge for edge in fitting if tables.ends_trial[edge] == ends_trial] or fitting
-        if (
-            len({(tables.ends_trial[edge], tables.learning[edge]) for edge in fitting}) > 1
-            and ends_trial is None
-        ):
-            raise fault(
-                step.row, "trial", f"without this column, {what} may or may not end a trial"
-            )
+        effects = {(tables.ends_trial[edge], tables.learning[edge]) for edge in fitting}
+        if len(effects) > 1 and ends_trial is None:
+            cause = f"without this column, {what} may or may not end a trial"
+            raise fault(step.row, "trial", cause)
         return phase, state, action, fitting[0]
 
     def session(self, steps: list[Recorded]) -> Session:
@@ -126,24 +115,15 @@ class _Reader:
             (s.phase, s.trial if s.trial is not None else s.row) for s in steps if self.is_missed(s)
         }
         has_trials = len({s.trial for s in steps}) > 1
-        steps = [
-            s
-            for s in steps
-            if not self.is_missed(s) and not (has_trials and (s.phase, s.trial) in missed)
-        ]
+        steps = [s for s in steps if not self.is_missed(s)]
+        steps = [s for s in steps if not (has_trials and (s.phase, s.trial) in missed)]
         if not steps:
             raise InputError(f"subject {who[0]} has no complete trial", origin=str(self.sheet.path))
         follows, ends = [False], []
         for first, second in pairwise(steps):
-            gaps = (
-                (b or 0) - (a or 0)
-                for a, b in ((first.trial, second.trial), (first.step, second.step))
-            )
-            follows.append(
-                first.phase == second.phase
-                and max(gaps) <= 1
-                and (has_trials or not missed or second.row == first.row + 1)
-            )
+            gaps = (second.trial or 0) - (first.trial or 0), (second.step or 0) - (first.step or 0)
+            is_next = has_trials or not missed or second.row == first.row + 1
+            follows.append(first.phase == second.phase and max(gaps) <= 1 and is_next)
             ends.append(None if first.trial is None else first.trial != second.trial)
         numbers = [self.find(step, end) for step, end in zip(steps, [*ends, True], strict=True)]
         for position in np.flatnonzero(follows).tolist():
@@ -182,13 +162,11 @@ def _check_subjects(steps: list[Recorded], sheet: Sheet) -> None:
             raise sheet.fault(step.row, "subject", cause)
 
 
-def sessions(steps: list[Recorded], sheet: Sheet, scenario: Scenario) -> list[Session]:
+def sessions(steps: list[Recorded], sheet: Sheet, plan: Plan) -> list[Session]:
     """Return each subject's session, in order of first appearance."""
     _check_subjects(steps, sheet)
-    subjects, readers = defaultdict(list), {}
+    subjects = defaultdict(list)
     for step in steps:
-        subjects[step.subject, _pick(sheet, step, "group", list(scenario.groups))].append(step)
-    for _, group in subjects:
-        if group not in readers:
-            readers[group] = _Reader(scenario, sheet, group)
+        subjects[step.subject, _pick(sheet, step, "group", list(plan.groups))].append(step)
+    readers = {name: _Reader(group, sheet) for name, group in plan.groups.items()}
     return [readers[group].session(own) for (_, group), own in subjects.items()]

@@ -6,17 +6,18 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, at_least, unknown
 from habitus.fitting import data as checking
 from habitus.fitting.agreement import check_chances
 from habitus.fitting.formats import DataFormat, Events, find_format, read_data
 from habitus.fitting.model import Choices
 from habitus.fitting.outcome import Fit
 from habitus.fitting.study import Fitting
+from habitus.planning.resolve import plan_of
 from habitus.results import folder
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.support.errors import InputError, at_least, pick
 
 METHODS = ("ml", "map", "hierarchical")
 MOST_STARTS = 100_000
@@ -24,8 +25,7 @@ MOST_STARTS = 100_000
 
 def check_options(method: str, starts: int, out: str | Path | None) -> None:
     """Refuse, before any work is done, what would stop a fit or lose its results."""
-    if method not in METHODS:
-        raise InputError(unknown("method", method, METHODS))
+    pick("method", method, METHODS)
     if at_least("starts", starts, 1) > MOST_STARTS:
         raise InputError(f"a fit may have at most {MOST_STARTS:,} starts")
     if out is not None:
@@ -84,20 +84,20 @@ def fit(
         raise InputError("priors are for the method 'map'")
     if scenario is None and format == "events":
         raise InputError("give the `scenario` that the data come from, or their `format`")
-    layout: DataFormat = (
-        find_format(format)
-        if format != "events"
-        else Events(list(prepare(scenario or "").outcomes))
-    )
+    if format == "events":
+        layout: DataFormat = Events(list(prepare(scenario or "").outcomes))
+    else:
+        layout = find_format(format)
     sheet = read_data(data, layout, columns or {})
     steps = layout.steps(sheet)
     design = _design(scenario or layout.scenario(steps) or {}, architectures, seed, set)
-    sessions = checking.sessions(steps, sheet, design)
-    check_chances(sessions, design, str(sheet.path))
+    plan = plan_of(design)
+    sessions = checking.sessions(steps, sheet, plan)
+    check_chances(sessions, plan, str(sheet.path))
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
-    choices, crew = Choices(fix or {}, ranges, tie, priors or {}), Crew(workers, cluster)
-    with crew.gathered() as crew:
-        outcome = Fitting(design, sessions, choices, engine, starts).run(crew, method, held_out)
+    choices, pool = Choices(fix or {}, ranges, tie, priors or {}), WorkerPool(workers, cluster)
+    with pool.connected() as pool:
+        outcome = Fitting(design, sessions, choices, engine, starts).run(pool, method, held_out)
     if out is not None:
         outcome.write(Path(out), report)
     return outcome

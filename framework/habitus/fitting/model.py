@@ -11,8 +11,8 @@ from habitus.contract import trees
 from habitus.contract.declarations import aliases
 from habitus.contract.kinds import Controller
 from habitus.contract.values import Distribution, checked
-from habitus.errors import InputError, dotted, unknown
 from habitus.scenario.changes import changed
+from habitus.support.errors import InputError, dotted, unknown
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,11 @@ class Free:
     def name(self) -> str:
         """Its column in the table of fits."""
         return self.names[0]
+
+    def plain(self) -> dict[str, Any]:
+        """Return it as a result folder describes it."""
+        prior = trees.plain(self.prior)
+        return {"names": self.names, "low": self.low, "high": self.high, "prior": prior}
 
 
 @dataclass(frozen=True)
@@ -74,14 +79,15 @@ def _free(tree: Controller, name: str, span: Sequence[float] | None = None) -> F
 
 def usual(tree: Controller) -> list[Free]:
     """Return a preset's own parameters, or else every continuous one that has a finite range."""
+    known_as = trees.names_of(tree)
     names = list(aliases(type(tree))) or [
-        dotted(path) + stage
+        known_as[path] + stage
         for path, (declared, value) in trees.settings_of(tree).items()
         if declared.number_type is float and value is not None and not declared.sizes
         if declared.typical or math.isfinite(declared.high - declared.low)
         for stage in [f"@{n + 1}" for n in range(len(getattr(value, "stages", ())))] or [""]
     ]
-    return [_free(tree, name) for name in names]
+    return [_free(tree, name) for name in dict.fromkeys(names)]
 
 
 def _overlap(tree: Controller, first: str, second: str) -> bool:
@@ -116,13 +122,9 @@ def arrange(tree: Controller, choices: Choices) -> tuple[Controller, list[Free]]
         low, high = max(each.low for each in members), min(each.high for each in members)
         if low >= high:
             raise InputError(f"the ranges of {' and '.join(tied)} do not meet")
-        names, start = (
-            sum((each.names for each in members), ()),
-            min(max(members[0].start, low), high),
-        )
-        free = {
-            name: each for name, each in free.items() if each is members[0] or each not in members
-        }
+        names = sum((each.names for each in members), ())
+        start = min(max(members[0].start, low), high)
+        free = {name: each for name, each in free.items() if each not in members[1:]}
         free[members[0].name] = Free(names, low, high, start, members[0].prior, True)
     priors = {name: checked(Distribution, given) for name, given in choices.priors.items()}
     return tree, [

@@ -9,21 +9,22 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from habitus.batch.crew import Crew
+from habitus.batch.pool import WorkerPool
 from habitus.contract import trees
 from habitus.contract.kinds import Controller
 from habitus.contract.values import ByStage, Distribution
 from habitus.engine.loops import Engine
-from habitus.errors import InputError, at_least
 from habitus.fitting import data, predictive, search
 from habitus.fitting.fit import check_options
 from habitus.fitting.formats import Events, read_data
 from habitus.fitting.model import Choices, Free, arrange
 from habitus.fitting.outcome import Recovery
 from habitus.fitting.study import Fitting
-from habitus.job import Job
-from habitus.limits import check_memory
+from habitus.planning.resolve import plan_of
+from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.support.errors import InputError, at_least
+from habitus.support.limits import check_memory
 from habitus.tasks.graph import build_task
 
 OFF_BOUND = 0.02  # of the range: how far a spread of 1 typically moves a value off its bound
@@ -50,7 +51,7 @@ def _draw(tree: Controller, each: Free, normals: np.ndarray, spread: float) -> n
 
 
 def _simulate(
-    scenario: Scenario, name: str, choices: Choices, spread: float, crew: Crew, engine: Engine
+    scenario: Scenario, name: str, choices: Choices, spread: float, pool: WorkerPool, engine: Engine
 ) -> tuple[list[data.Session], list[Free], dict[str, np.ndarray]]:
     """Return subjects' sessions, the parameters that were varied, and their values by group."""
     tree, free = arrange(scenario.architectures[name], choices)
@@ -71,12 +72,12 @@ def _simulate(
             sweep={},
         )
         design = predictive.at_values(base, name, free, drawn, 1 if free else scenario.subjects)
-        logged = Job(design, crew, "all", engine, is_part=True).in_memory().events
+        logged = Run(design, pool, "all", engine, is_part=True).in_memory().events
         events.append(logged[logged["group"] == group])
     table = pd.concat(events, ignore_index=True).drop(columns=["point", "latency"], errors="ignore")
     layout = Events(list(scenario.outcomes))
     sheet = read_data(table, layout, {})
-    return data.sessions(layout.steps(sheet), sheet, scenario), free, values
+    return data.sessions(layout.steps(sheet), sheet, plan_of(scenario)), free, values
 
 
 def recover(
@@ -135,39 +136,28 @@ def recover(
     choices, confusion, parameters, fits = Choices(fix or {}, {}, (), {}), [], [], []
     choices.check(design.architectures)
     check_memory(10_000 * design.subjects, f"{design.subjects:,} subjects")
-    with Crew(workers, cluster).gathered() as crew:
+    with WorkerPool(workers, cluster).connected() as pool:
         for name in design.architectures:
-            sessions, free, values = _simulate(design, name, choices, spread, crew, engine)
-            fitted = Fitting(design, sessions, choices, engine, starts).run(
-                crew, method, simulate=False
-            )
+            sessions, free, values = _simulate(design, name, choices, spread, pool, engine)
+            fitting = Fitting(design, sessions, choices, engine, starts)
+            fitted = fitting.run(pool, method, simulate=False)
             fits.append(fitted.fits.assign(simulated=name))
             table = fitted.comparison.rename(columns={"architecture": "fitted"})
             table = table.assign(simulated=name, share=table["best_for"] / len(sessions))
             confusion.append(table[["simulated", "fitted", "share", "exceedance"]])
             own = fitted.fits[fitted.fits["architecture"] == name]
-            truths = [values[s.group][int(s.subject.rpartition("/")[2])] for s in sessions]
+            truths = np.array([values[s.group][int(s.subject.split("/")[-1])] for s in sessions])
             kept = [each.name for each in fitted.free[name]]
-            parameters += [
-                (name, subject, each.name, true[column], estimate)
-                for column, each in enumerate(free)
-                if each.name in kept
-                for subject, true, estimate in zip(
-                    own["subject"], truths, own[each.name], strict=True
-                )
-            ]
-    pairs = pd.DataFrame(
-        parameters, columns=["architecture", "subject", "parameter", "true", "fitted"]
-    )
-    correlations = [
-        (
-            *key,
-            rows["true"].corr(rows["fitted"])
-            if rows[["true", "fitted"]].nunique().min() > 1
-            else np.nan,
-        )
-        for key, rows in pairs.groupby(["architecture", "parameter"], sort=False)
-    ]
+            for column, each in enumerate(free):
+                if each.name in kept:
+                    rows = zip(own["subject"], truths[:, column], own[each.name], strict=True)
+                    parameters += [(name, who, each.name, *pair) for who, *pair in rows]
+    columns = ["architecture", "subject", "parameter", "true", "fitted"]
+    pairs = pd.DataFrame(parameters, columns=columns)
+    correlations = []
+    for key, own in pairs.groupby(["architecture", "parameter"], sort=False):
+        both_vary = own[["true", "fitted"]].nunique().min() > 1
+        correlations.append((*key, own["true"].corr(own["fitted"]) if both_vary else np.nan))
     outcome = Recovery(
         pd.concat(confusion, ignore_index=True),
         pairs,

@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from habitus.contract import trees
 from habitus.contract.kinds import Task
 from habitus.contract.values import checked
-from habitus.documents import typed
-from habitus.errors import HabitusError, InputError, needs_extra, unknown, users_line
-from habitus.limits import in_bulk
+from habitus.reading.documents import typed
+from habitus.support.errors import HabitusError, InputError, needs_extra, unknown, users_line
+from habitus.support.limits import in_bulk
 from habitus.tasks import importing
 from habitus.tasks.files import read_file
 from habitus.tasks.gym import from_gymnasium
@@ -150,7 +150,7 @@ def _spec(keys: dict[str, Any], folder: Path) -> TaskSpec:
             environment = _environment(environment, options)
         elif options:
             raise InputError("these are for an environment that is given by name", ["options"])
-        keys = importing.merged(from_gymnasium(environment), keys)
+        return importing.merged(from_gymnasium(environment), keys)
     return checked(TaskSpec, keys)
 
 
@@ -210,7 +210,8 @@ def task_from_arrays(
         **settings: Any of `start`, `dwell`, `episodic` and `states`.
     """
     task = importing.from_arrays(transitions, rewards, axes, state_names, action_names)
-    return build_task(importing.merged(task, settings))
+    with in_bulk():
+        return TaskGraph(importing.merged(task, settings))
 
 
 def task_from_gymnasium(environment: Any, **settings: Any) -> TaskGraph:

@@ -17,10 +17,10 @@ from habitus.contract.plugin import Plugin
 from habitus.contract.registry import find
 from habitus.engine.assembly import numbers_in
 from habitus.engine.loops import Engine
-from habitus.engine.scheduler import Experiment
-from habitus.errors import HabitusError, InputError, dotted, notes
-from habitus.running import run
+from habitus.running.api import run
+from habitus.running.experiment import Experiment
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
+from habitus.support.errors import HabitusError, InputError, dotted, notes
 from habitus.testing import hosts, idle
 
 
@@ -43,15 +43,15 @@ def _memory(controller: Controller, owner: object = "") -> dict[str, Any]:
 def _observe(scenario: Scenario, engine: Engine) -> dict[str, Any]:
     """Run, and return everything that could differ, by name."""
     result = run(scenario, engine=engine, workers=1)
-    life = result.life()
+    replay = result.life()
     columns = ("action", "next_state", "reward", "latency")
     events = {f"the {column} of some step": result.events[column] for column in columns}
-    memory = _memory(life.after(len(life.events)).controller)
+    memory = _memory(replay.after(len(replay.events)).controller)
     return {**events, **memory, "the measure": result.measures["mean"].astype(float)}
 
 
 def _in_turns(scenario: Scenario, tick: float) -> dict[str, Any]:
-    """Short ticks interleave the subjects, which shows even memory that each life clears."""
+    """Short ticks interleave the subjects, which shows even memory that each subject clears."""
     model = Experiment(scenario, tick=tick, engine="python")
     model.run_model()
     memories = [_memory(agent.controller, agent.subject) for agent in model.agents]

@@ -20,10 +20,10 @@ from habitus.contract.kinds import (
 from habitus.contract.needs import has
 from habitus.contract.plugin import Part, Plugin
 from habitus.contract.world import WorldModel
-from habitus.engine.scheduler import Experiment
-from habitus.errors import InputError
+from habitus.reading.fields import STOPS
+from habitus.running.experiment import Experiment
 from habitus.scenario.scenario import Scenario
-from habitus.scenario.schema import STOPS
+from habitus.support.errors import InputError
 from habitus.testing.stand_ins import Ambitious, Curious, Hasty, Recent, Wanderer
 
 SUBJECTS, STEPS = 3, 300

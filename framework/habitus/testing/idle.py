@@ -12,8 +12,8 @@ from typing import Any
 from habitus.contract import trees
 from habitus.contract.kinds import Controller, Searcher, Valuer
 from habitus.contract.plugin import Plugin, walk
-from habitus.errors import InputError
 from habitus.results.result import Result
+from habitus.support.errors import InputError
 
 
 def _arguments(method: Any) -> list[str]:
@@ -52,12 +52,12 @@ def noting_calls() -> Iterator[set[CodeType]]:
 
 def ask_valuers(result: Result) -> None:
     """Ask a subject's plugins what only some arbiters, pictures and explanations ask them."""
-    life = result.life()
-    subject = life.after(len(life.events))
+    replay = result.life()
+    subject = replay.after(len(replay.events))
     state, action = subject.step.state, subject.step.action
     for plugin in walk(subject.controller):
         if isinstance(plugin, Controller):
-            trees.ask(plugin.explain, life.cohort.group.seen)
+            trees.ask(plugin.explain, replay.cohort.group.seen)
         if isinstance(plugin, Valuer) and trees.overrides(plugin, "variance"):
             trees.ask(plugin.variance, state, action)
         if isinstance(plugin, Searcher):

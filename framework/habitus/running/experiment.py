@@ -1,7 +1,7 @@
-"""The scheduler: a Mesa model whose agents are subjects."""
+"""`habitus.Experiment`: a Mesa model whose agents are subjects."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import mesa
@@ -9,13 +9,12 @@ import mesa
 from habitus.contract.kinds import Controller
 from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import SignalWatch, check_subjects
-from habitus.engine.group import Group
 from habitus.engine.loops import Engine, Mode
-from habitus.engine.population import Listener, Population
-from habitus.errors import InputError
-from habitus.limits import check_memory
-from habitus.scenario.checks import pick
+from habitus.engine.population import Population
+from habitus.planning.resolve import plan_of
 from habitus.scenario.scenario import ScenarioLike, prepare
+from habitus.support.errors import InputError, pick, pick_or_first
+from habitus.support.limits import check_memory
 
 
 class Experiment(mesa.Model):  # type: ignore[misc]
@@ -53,33 +52,17 @@ class Experiment(mesa.Model):  # type: ignore[misc]
     ) -> None:
         chosen = [architecture] if architecture else None
         scenario = prepare(scenario, subjects=subjects, seed=seed, set=set, architectures=chosen)
-        group = pick("group", group or next(iter(scenario.groups)), scenario.groups)
-        cohort = Cohort(
-            scenario, next(iter(scenario.architectures)), Group(scenario, group), Mode(engine)
-        )
+        group = pick_or_first("group", group, scenario.groups)
+        cohort = Cohort(plan_of(scenario), next(iter(scenario.architectures)), group, Mode(engine))
         check_memory(scenario.subjects * cohort.subject_bytes, f"{scenario.subjects:,} subjects")
-        self._schedule(cohort, range(scenario.subjects), tick, ())
-        self.population.advance(until=0.0)
-
-    @classmethod
-    def for_block(
-        cls, cohort: Cohort, subjects: Sequence[int], listeners: Sequence[Listener]
-    ) -> "Experiment":
-        """Return the model that a batch run steps: one tick lasts a whole life."""
-        model = cls.__new__(cls)
-        model._schedule(cohort, subjects, math.inf, listeners)
-        return model
-
-    def _schedule(
-        self, cohort: Cohort, subjects: Sequence[int], tick: float, listeners: Sequence[Listener]
-    ) -> None:
         if not tick > 0:
             raise InputError(f"the tick must be more than 0 seconds; got {tick}")
         self._has_agents = True  # Mesa's own start-up must not make them
-        super().__init__(rng=cohort.scenario.seed)
+        super().__init__(rng=scenario.seed)
         self._has_agents = False
         self.tick, self.clock = tick, 0.0
-        self.population = Population(cohort, subjects, [SignalWatch(), *listeners])
+        self.population = Population(cohort, range(scenario.subjects), [SignalWatch()])
+        self.population.advance(until=0.0)
 
     @property
     def agents(self) -> Any:
@@ -118,7 +101,7 @@ class Experiment(mesa.Model):  # type: ignore[misc]
     def __repr__(self) -> str:
         cohort = self.population.cohort
         return (
-            f"<Experiment {cohort.scenario.name!r}: {len(self.population.subjects):,} subjects of "
+            f"<Experiment {cohort.plan.name!r}: {len(self.population.subjects):,} subjects of "
             f"{cohort.architecture!r} in {cohort.group.name!r}, at {self.clock:g} s>"
         )
 
@@ -151,22 +134,22 @@ class SubjectAgent(mesa.Agent):  # type: ignore[misc]
     def phase(self) -> str:
         """The phase that it is in, or its last one."""
         labels: list[str] = self.model.population.cohort.group.labels
-        return labels[min(int(self._get("leg")), len(labels) - 1)]
+        return labels[min(int(self._get("phase")), len(labels) - 1)]
 
     @property
     def finished(self) -> bool:
         """Whether it has been through every phase."""
-        return bool(self._get("leg") == len(self.model.population.block.legs))
+        return bool(self._get("phase") == len(self.model.population.block.phases))
 
     @property
     def clock(self) -> float:
-        """The seconds that it has lived."""
+        """The simulated seconds that it has spent."""
         return float(self._get("clock"))
 
     @property
     def steps(self) -> int:
-        """The actions that it has taken in its life."""
-        return int(self._get("lived"))
+        """The actions that it has taken in all phases."""
+        return int(self._get("total_steps"))
 
     @property
     def action(self) -> str | None:
