@@ -42,10 +42,13 @@ START = "i, j, u, v, b, a, c = turn, 1, 0.1 * turn, 2.0, turn > 1, self.p.copy()
 # a Target vector, a masK, a Matrix, a slice (Cut), a Rough number, or a Statement.
 RULES = {
     "I": """0; 1; 2; -1; 3; turn; i; j; self.n; self.k; 7; self.counts[P]
-    | I + I; I - I; I * I; I // I; I % I; -I; abs(I); I ** 2; I << P; I >> P; I & I; I ^ I; ~I
+    | I + I; I - I; I * I; I // I; I % I; -I; abs(I); I ** 2
+    ; I << I % 70; I >> P; I & I; I ^ I; ~I
     ; int(N); round(F); len(V); min(I, I); max(I, I); V.argmax(); np.argmin(V); K.sum()
-    ; self.small[P]; self.bytes[P]; B + B; 2 ** (I + 60); math.floor(F); I if B else I
-    ; np.count_nonzero(V); sum(range(P)); self.counts.sum(); M.shape[0]; np.sign(I); I * 3037000500
+    ; self.small[P]; self.bytes[P]; B + B; 2 ** (I % 9 + 58); math.floor(F)
+    ; I if B else I
+    ; np.count_nonzero(V); sum(range(I % 5)); self.counts.sum()
+    ; M.shape[0]; np.sign(I); I * 3037000500
     ; sum(1 for z in V if z > N); max(range(3), key=lambda z: V[z]); np.searchsorted(np.sort(V), N)
     ; divmod(I, I)[1]; (I, I, 4)[P]; self.last or 0""",
     "F": """0.0; 0.5; -1.5; 2.0; 0.15; u; v; self.x; self.y; self.q[P]; self.p[P]
@@ -61,7 +64,8 @@ RULES = {
     ; self.last is None; self.last == I; any(z > N for z in V); all(V); (I, I) == (I, I)
     ; np.isclose(F, F); np.array_equal(V, V); math.isclose(F, F)""",
     "N": """I; F; F; I | B; N if B else N; max(N, N); N or N; N and N; N * N; N + N; -N
-    ; self.either(N); self.countdown(I); 2 ** -P; I ** P; (I + 1) ** -1""",
+    ; self.either(N); self.countdown(I)
+    ; 2 ** -(I % 9); I ** (I % 5 - 1); (I + 1) ** -1""",
     "P": "0; 1; 2; -1; 0; 1; 2; turn % 3; j | I % 3; I % 3; -(I % 3); I",
     "C": ": ; : ; ::-1 | 1:; :2; :-1; I:; :I; I:I; ::2; I::-1; 1:I:2",
     "T": """self.q; self.p; a; c; self.m[P]; self.row
@@ -69,7 +73,8 @@ RULES = {
     ; self.m.ravel()[::3]; self.counts; self.long[4:7]""",
     "V": """T; T; np.ones(3) | V + V; V * N; N - V; V / V; V / N; -V; abs(V); V ** 2; V // N; V % F
     ; np.where(K, V, N); np.maximum(V, N); V.copy(); V[C]; V[K]; M.sum(axis=0); M.max(axis=1)
-    ; np.mean(M, -1); np.array([F, F, N]); np.zeros(I); np.full(3, N); np.arange(3); V.cumsum()
+    ; np.mean(M, -1); np.array([F, F, N]); np.zeros(I % 5)
+    ; np.full(3, N); np.arange(3); V.cumsum()
     ; np.clip(V, N, N); K * N; K.astype(float); V.astype(int); np.roll(V, I); np.sort(V); self.small
     ; self.shifted(V); self.shifted(V, by=N); V[self.counts]; M[self.counts, self.counts]
     ; np.array([z + F for z in V]); np.zeros_like(V); M[M > N]; np.append(V[1:], N); np.diff(V)
@@ -80,7 +85,7 @@ RULES = {
     "M": """self.m; self.m.T | M + V; M * N; M - M; np.outer(V, V); V[:, None] * V; np.eye(3); M[K]
     ; M[:, K]; M[C]; M[C, C]; M / M.sum(axis=1, keepdims=True); self.long[:9].reshape(3, -1)
     ; np.where(M > N, M, 0); M.copy(); np.array([V, V, V]); M[..., None][:, :, 0]""",
-    "R": """N | math.exp(N); np.exp(F); math.log(N); np.log(F); N ** N; F ** N; math.pow(N, N)
+    "R": """N | math.exp(N); np.exp(F); math.log(N); np.log(F); N ** F; F ** N; math.pow(N, N)
     ; math.tanh(N); np.log1p(F); math.log(N, N); np.linalg.norm(V); np.logaddexp(F, N)
     ; math.acos(N); math.gamma(N); np.exp(V).sum(); (V ** N).max(); abs(V) @ abs(V)
     ; np.dot(abs(M), abs(V))[P]; (abs(M) @ abs(M)).sum()""",
@@ -97,7 +102,8 @@ RULES = {
     ; self.x = w; self.q[self.counts] += V; T.fill(N); assert B; np.add(V, V, out=T); i *= I
     ; self.long[1:] += self.long[:-1]; self.long[C] = N; self.rough_row[:] = np.exp(V); i //= I
     ; self.q[0], self.q[P] = self.q[P], self.q[0]; self.q, self.p = self.p * 1.0, self.q * 1.0
-    | if B:{S}; if N:{S}else:{S}; for i in range(P + 1):{S}; for u in V:{S}; if B:{return}
+    | if B:{S}; if N:{S}else:{S}; for i in range(I % 4):{S}
+    ; for u in V:{S}; if B:{return}
     ; for j, (u, v) in enumerate(zip(V, V)):{S}; for v in self.evens(V):{S\\nif B:{break}}
     ; for i in range(2, -1, -1):{if B:{continue}S}else:{S}; for a in M:{S}; for v in (N, N):{S}
     ; j = 0\\nwhile j < 3 and B:{j += 1\\nu = F\\nself.y -= N}""",
@@ -169,4 +175,5 @@ if __name__ == "__main__":
                 sep="\n",
                 flush=True,
             )
-    print(dict(tally))
+        if (number + 1 - first) % 500 == 0 or number + 1 == first + count:
+            print(f"{number + 1 - first:,} hooks: {dict(tally)}", flush=True)

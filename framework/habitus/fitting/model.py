@@ -7,12 +7,14 @@ from typing import Any
 
 import numpy as np
 
+from habitus.compiling import follow
 from habitus.contract import trees
 from habitus.contract.declarations import aliases
 from habitus.contract.kinds import Controller
 from habitus.contract.values import Distribution, checked
+from habitus.contract.world import WorldModel
 from habitus.scenario.changes import changed
-from habitus.support.errors import InputError, dotted, unknown
+from habitus.support.errors import InputError, KeyPath, dotted, unknown
 
 
 @dataclass(frozen=True)
@@ -77,6 +79,13 @@ def _free(tree: Controller, name: str, span: Sequence[float] | None = None) -> F
     return Free((name,), low, high, float(np.clip(start, low, high)), declared.prior)
 
 
+def _is_usual_model(tree: Controller, path: KeyPath) -> bool:
+    """Tell whether a part is its parent's own world model. The parent names what is fitted."""
+    if not isinstance(model := follow(tree, path), WorldModel) or not isinstance(path[-1], str):
+        return False
+    return type(follow(tree, path[:-1]).default_of(path[-1])) is type(model)
+
+
 def usual(tree: Controller) -> list[Free]:
     """Return a preset's own parameters, or else every continuous one that has a finite range."""
     known_as = trees.names_of(tree)
@@ -84,6 +93,7 @@ def usual(tree: Controller) -> list[Free]:
         known_as[path] + stage
         for path, (declared, value) in trees.settings_of(tree).items()
         if declared.number_type is float and value is not None and not declared.sizes
+        if not (known_as[path] == dotted(path) and _is_usual_model(tree, path[:-1]))
         if declared.typical or math.isfinite(declared.high - declared.low)
         for stage in [f"@{n + 1}" for n in range(len(getattr(value, "stages", ())))] or [""]
     ]
