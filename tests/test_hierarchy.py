@@ -3,6 +3,7 @@
 import copy
 import itertools
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -280,8 +281,7 @@ JOURNAL = Journal()
 def test_every_combination_is_refused_or_has_no_idle_part(group):
     population = habitus.Experiment(scenario("hybrid", TASK, 600), engine="python").population
     space, tables = population.cohort.group.seen, population.block.phases[0]
-    graph = habitus.build_task(TASK).to_networkx()
-    graph.graph["utilities"] = {"food": 1, "water": 1}
+    graph = nx.MultiDiGraph(habitus.build_task(TASK).graph, utilities={"food": 1, "water": 1})
     idle, accepted = [], 0
     for given in combinations(group):
         try:

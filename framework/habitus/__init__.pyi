@@ -25,6 +25,7 @@ from .running.experiment import Experiment as Experiment
 from .running.environment import to_gymnasium as to_gymnasium
 from .support.errors import HabitusError as HabitusError
 from .support.errors import InputError as InputError
+from .support.errors import NotApplicableError as NotApplicableError
 from .support.errors import RunError as RunError
 from .results.result import Result as Result
 from .results.result import load as load

@@ -32,6 +32,7 @@ class Space:
             parts, to which every option is an action.
         names: For "state", "action", "outcome" and "cue", each name's number.
         delivered: The outcomes that the group's tasks can deliver.
+        has_choice: Whether some state offers more than one action.
     """
 
     states: int
@@ -44,6 +45,7 @@ class Space:
     names: dict[str, dict[str, int]] = field(default_factory=dict, repr=False)
     delivered: tuple[int, ...] = field(default=(), repr=False)
     longest: int = 1
+    has_choice: bool = True
 
     @property
     def pairs(self) -> tuple[int, int, int, int]:

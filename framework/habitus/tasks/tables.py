@@ -45,6 +45,8 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
     delivered = tuple(
         sorted({names["outcome"][name] for _, edge in edges for name in edge.outcome})
     )
+    offers = {(id(task), edge.source, edge.action) for task, edge in edges}
+    has_choice = len(offers) > len({offer[:2] for offer in offers})
 
     def space(links: list[tuple[str, str, str, bool, bool]]) -> Space:
         states = _number(link[0] for link in links)
@@ -54,7 +56,8 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
         widest = max(Counter(link[:2] for link in distinct).values())
         actions, outcomes, cues = map(len, names.values())
         everything = {"state": states, **names}
-        return Space(len(states), actions, outcomes, cues, widest, room, 0, everything, delivered)
+        sizes = len(states), actions, outcomes, cues, widest, room
+        return Space(*sizes, names=everything, delivered=delivered, has_choice=has_choice)
 
     true = space([(e.source, e.action, e.to, e.ends_trial, t.spec.episodic) for t, e in edges])
     if not any(state.seen_as for task in tasks for state in task.spec.states.values()):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-import networkx as nx
 import numpy as np
 
 from habitus import (
@@ -11,6 +10,7 @@ from habitus import (
     ChoiceRule,
     Controller,
     InputError,
+    NotApplicableError,
     Space,
     Step,
     Valuer,
@@ -49,22 +49,17 @@ class Flat(Controller):
         elif repr(self.arbiter) == repr(usual):
             self.arbiter = None
 
-    def objection(self, graph: "nx.MultiDiGraph[str]") -> str | None:
-        """Refuse to leave a choice to a valuer that has no preferences."""
-        offers = ({edge["action"] for *_, edge in graph.out_edges(s, data=True)} for s in graph)
-        for valuer in self.valuers():
-            if not valuer.values_actions and any(len(actions) > 1 for actions in offers):
-                return (
-                    f"it needs values of actions for a task with a choice, which "
-                    f"{type(valuer).__name__} lacks; make that the `pavlovian` of `approach_bias`"
-                )
-        return None
-
     def setup(self, space: Space) -> None:
         """Keep the last decision's values, so that they can be recorded."""
         if self.arbiter is not None and (self.planner is None or self.habit is None):
             lack = "planner" if self.planner is None else "habit"
             raise InputError(f"{type(self.arbiter).__name__} needs a {lack} too, but there is none")
+        for valuer in self.valuers():
+            if space.has_choice and not valuer.values_actions:
+                raise NotApplicableError(
+                    f"a task with a choice needs values of actions, which {type(valuer).__name__} "
+                    "lacks; make that the `pavlovian` of `approach_bias`"
+                )
         self.values = np.zeros(space.actions)
 
     def decide(self, choice: Choice) -> None:

@@ -55,7 +55,7 @@ class Search(Planner):
         self.cached = np.zeros((space.states, space.actions))
         self.near, self.worth = Neighbourhood(space), np.zeros((2, space.states))
         self.values, self.best = np.zeros(space.actions), 0
-        self.root, self.is_searched = NOWHERE, False
+        self.states, self.root, self.is_searched = space.states, NOWHERE, False
         self.reward_rate = self.prediction_error = self.advantage = 0.0
         self.state_value = self.action_value = 0.0
 
@@ -135,8 +135,9 @@ class Search(Planner):
     def take_leaves(self, habit: Valuer) -> None:
         """Put another valuer's values in the place of the cached ones."""
         for state in self.model.states():
-            for option in self.model.options(state):
-                self.cached[state, option] = habit.value(state, option)
+            if state < self.states:  # the habit knows no others
+                for option in self.model.options(state):
+                    self.cached[state, option] = habit.value(state, option)
         self.search_anew()
 
     def learn(self, step: Step) -> None:
