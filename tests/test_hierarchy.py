@@ -208,14 +208,14 @@ TASK = {
             edge("C", "right", "A", outcome="water", **PAID),
             edge("C", "right", "A", ends_trial=True, p=0.3),
         ),
-        *(edge("B", "right", "A", ends_trial=True), edge("C", "left", "A", ends_trial=True)),
+        *(edge("B", "right", "A", ends_trial=True), edge("C", "peck", "A", ends_trial=True)),
     ],
 }
 EAGER = {  # so that macros form within a short run
     "repetition": {"repeats": 3},
     "cost_benefit": {"starting_cost": -0.001},
     "given_sequences": {"sequences": [["left", "left"], ["right", "right"]]},
-    "given_subgoals": {"states": ["A"]},
+    "given_subgoals": {"states": ["C"]},
 }
 
 
@@ -235,7 +235,7 @@ def combinations(group):
             for planner in ("tree_search", "bayesian_tree"):
                 yield chunker("kalman_q", rule, planner=planner, arbiter=arbiter)
         for policy in installed("option_policy"):
-            yield chunker("q_learning", {"use": "given_subgoals", "states": ["A"]}, policy=policy)
+            yield chunker("q_learning", {"use": "given_subgoals", "states": ["C"]}, policy=policy)
     else:
         modelled = [v for v in valuers if hasattr(catalogue.of_kind("valuer")[v["use"]], "model")]
         for valuer, model in itertools.product(modelled, installed("world_model")):
@@ -247,23 +247,28 @@ def combinations(group):
             yield {"use": "flat", "habit": valuer, "choice": rule}
 
 
-def silence(plugin):
-    """Keep a part from learning, or else from having any say of its own."""
-    lesions = {
-        "arbiter": {"combine": lambda choice, planner, habit, values: values.fill(0.0)},
-        "choice_rule": {"weigh": lambda values, choice: choice.weight.fill(1.0)},
-        "executor": {"execute": lambda choice, action: False},
-        "macro_rule": dict.fromkeys(("should_join", "is_subgoal"), lambda *_: False),
-    }
-    vars(plugin).update(lesions.get(plugin.kind, {"learn": lambda *_: None}))
+def lesions(plugin):
+    """Yield ways to take a part's say away. A part is idle if none of them changes anything."""
+    nothing = lambda *_: None  # noqa: E731
+    if plugin.kind == "arbiter":
+        yield {"combine": lambda *given: given[-1].fill(0.0), "learn": nothing}
+    elif plugin.kind == "choice_rule":
+        yield {"weigh": lambda values, choice: choice.weight.fill(1.0)}
+    elif plugin.kind == "executor":
+        yield {"execute": lambda choice, action: False}
+    elif plugin.kind == "macro_rule":
+        yield dict.fromkeys(("should_join", "is_subgoal"), lambda *_: False)
+    else:
+        yield {"learn": nothing}
+        yield {"successors": lambda *_: iter(())}  # a model that is told learns nothing of them
+        yield {"learn": nothing, "variance": lambda *_: -1.0}  # the more certain valuer takes all
 
 
-def weights(tree, space, tables, lesion=None):
+def weights(tree, space, tables, seed, path=(), lesion=()):
     """Yield the chance of the first action, on each step of one subject."""
     subject = Subject(copy.deepcopy(tree), [], space, JOURNAL, np.zeros((0, 0)))
-    subject.choices.a, subject.chance.a = 2**63 // 7, 2**63 // 11
-    if lesion is not None:
-        silence(dict(by_path(subject.controller))[lesion])
+    subject.choices.a, subject.chance.a = 2**63 // seed, 2**63 // 11
+    vars(dict(by_path(subject.controller))[path]).update(lesion)
     event, JOURNAL.written[0] = habitus.Event(space.outcomes, 0), 0
     subject.begin()
     subject.enter(tables, 0)
@@ -296,12 +301,17 @@ def test_every_combination_is_refused_or_has_no_idle_part(group):
         accepted += 1
         is_control = given.get("macro_rule") == {"use": "never"}
         for path, part in list(by_path(tree))[1:]:
-            pairs = zip(
-                weights(tree, space, tables), weights(tree, space, tables, path), strict=True
+            changes = (
+                abs(whole - lesioned) > 1e-9
+                for seed in (7, 13, 17, 19)
+                for lesion in lesions(part)
+                for whole, lesioned in zip(
+                    weights(tree, space, tables, seed),
+                    weights(tree, space, tables, seed, path, lesion),
+                    strict=True,
+                )
             )
-            if not (is_control and part.kind in ("macro_rule", "executor")) and not any(
-                abs(whole - lesioned) > 1e-9 for whole, lesioned in pairs
-            ):
+            if not (is_control and part.kind in ("macro_rule", "executor")) and not any(changes):
                 idle.append((given, path))
     assert accepted
-    assert idle == []
+    assert not idle, "\n".join(map(str, idle))

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from habitus import Choice, Controller, Space, Step, Valuer, WorldModel, parameter, part
+from habitus import Choice, Controller, InputError, Space, Step, Valuer, WorldModel, parameter, part
 from habitus_plugins.controllers.flat import Flat
 from habitus_plugins.sources import HUYS_2014
 from habitus_plugins.valuers.state_td import StateTD
@@ -31,13 +31,17 @@ class ApproachBias(Controller):
 
     def setup(self, space: Space) -> None:
         """Keep the pulls, so that they can be recorded."""
+        if "task.cues" in self.pavlovian.needs:  # it values the cues in view, not what is ahead
+            who = type(self.pavlovian).__name__
+            raise InputError(f"`pavlovian` needs values of states, which {who} lacks")
         self.pull = np.zeros(space.actions)
 
     def worth(self, state: int) -> float:
         """Return V."""
         total, count = 0.0, 0
         for action in self.model.options(state):
-            total, count = total + self.pavlovian.value(state, action), count + 1
+            if (value := self.pavlovian.value(state, action)) > -math.inf:  # else it has no idea
+                total, count = total + value, count + 1
         return total / max(count, 1)
 
     def ahead(self, state: int, action: int) -> float:
