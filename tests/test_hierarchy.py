@@ -211,6 +211,7 @@ TASK = {
         *(edge("B", "right", "A", ends_trial=True), edge("C", "peck", "A", ends_trial=True)),
     ],
 }
+EXPLORING = {"beta": 0.3}
 EAGER = {  # so that macros form within a short run
     "repetition": {"repeats": 3},
     "cost_benefit": {"starting_cost": -0.001},
@@ -233,7 +234,7 @@ def combinations(group):
             yield chunker(valuer, rule, executor=executor)
         for rule, arbiter in itertools.product(rules, installed("arbiter")):
             for planner in ("tree_search", "bayesian_tree"):
-                yield chunker("kalman_q", rule, planner=planner, arbiter=arbiter)
+                yield chunker("kalman_q", rule, planner=planner, arbiter=arbiter, choice=EXPLORING)
         for policy in installed("option_policy"):
             yield chunker("q_learning", {"use": "given_subgoals", "states": ["C"]}, policy=policy)
     else:
