@@ -163,6 +163,7 @@ def find_signal(tree: Plugin, space: Space, text: str) -> KeyPath:
     """Read a path such as `planner.reward_rate` or `planner.cached[S0, press]`."""
     match = re.fullmatch(r"([^\[\]]+)(?:\[(.*)\])?", text.strip())
     known = {dotted(path): path for path in numbers_in(tree)}
+    known |= {n: path for path, n in trees.names_of(tree).items() if dotted(path) in known}
     if not match or match[1] not in known:
         raise InputError(unknown("signal", match[1] if match else text, known))
     path = known[match[1]]

@@ -59,7 +59,7 @@ def sliders(tree: Controller) -> list[Slider]:
     found: dict[str, tuple[Parameter, Any]] = {
         name: (alias, getattr(tree, name))
         for name, alias in aliases(type(tree)).items()
-        if len(targets(tree, name)) == len(alias.places)
+        if all(targets(tree, dotted(path)) for path, _ in alias.places)
     }
     found = found or {dotted(path): setting for path, setting in settings_of(tree).items()}
     return [

@@ -7,13 +7,21 @@ from matplotlib.figure import Figure
 
 from habitus.contract import registry
 from habitus.contract.declarations import parameters
-from habitus.contract.kinds import KINDS
 from habitus.contract.plugin import Plugin, children
 from habitus.figures import style
 from habitus.figures.layout import lay_out
 from habitus.figures.paint import Canvas
 
-_FILLS = ("#D6E9F6", "#D5EFE6", "#FBE3C4", "#F5DDEB", "#FAF6C9", "#E6E6E6", "#FFFFFF", "#FFFFFF")
+_FILLS = {
+    "controller": "#D6E9F6",
+    "valuer": "#D5EFE6",
+    "world_model": "#EAF5D3",
+    "arbiter": "#FBE3C4",
+    "choice_rule": "#F5DDEB",
+    "executor": "#FAF6C9",
+    "macro_rule": "#E6E6E6",
+    "option_policy": "#E2DDF5",
+}
 
 
 @dataclass
@@ -52,5 +60,5 @@ def of_plugins(plugin: Plugin, label: str = "") -> Branch:
     ]
     name = registry.reference_to(type(plugin)).rpartition(":")[2]
     below = [of_plugins(child, ".".join(map(str, path))) for path, child in children(plugin)]
-    fill = dict(zip(KINDS, _FILLS, strict=True)).get(plugin.kind, "#FFFFFF")
+    fill = _FILLS.get(plugin.kind, "#FFFFFF")
     return Branch("\n".join([name, *changed]), label, fill, below=below)

@@ -36,20 +36,24 @@ def _edges(state: str, action: str, to: str, chance: float, **more: Any) -> list
 
 
 # Two stages, with chance, two outcomes, cues, and an action that one state lacks.
+_TRANSITIONS: list[dict[str, Any]] = [
+    {"from": "A", "action": "left", "to": "B", "p": 0.9},
+    {"from": "A", "action": "left", "to": "C", "p": 0.1},
+    {"from": "A", "action": "right", "to": "C"},
+    *_edges("B", "left", "A", 0.8, outcome="food"),
+    *_edges("B", "right", "A", 0.3, outcome="water"),
+    *_edges("C", "right", "A", 0.5, outcome="water"),
+]
 _TASK = {
     "episodic": True,
     "states": {
         "B": {"stage": 2, "cues": ["tone"]},
         "C": {"stage": 2, "cues": ["light"], "dwell": 2},
     },
-    "transitions": [
-        {"from": "A", "action": "left", "to": "B", "p": 0.9},
-        {"from": "A", "action": "left", "to": "C", "p": 0.1},
-        {"from": "A", "action": "right", "to": "C"},
-        *_edges("B", "left", "A", 0.8, outcome="food"),
-        *_edges("B", "right", "A", 0.3, outcome="water"),
-        *_edges("C", "right", "A", 0.5, outcome="water"),
-    ],
+    "transitions": _TRANSITIONS,
+}
+_NO_CHOICE = _TASK | {
+    "transitions": [e for e in _TRANSITIONS if e["action"] == "left" or e["from"] == "C"]
 }
 _NAMES = {"state": "A", "action": "left", "outcome": "food", "cue": "tone", "signal": "count"}
 _PHASES = {
@@ -153,8 +157,9 @@ def _with(plugin: Plugin, parts: dict[str, Any]) -> Scenario:
 def on_own_task(given: Plugin | type[Plugin]) -> Scenario:
     """Return the checker's own experiment, with a plugin in it."""
     plugin = _built(given, _NAMES)
+    task = _TASK if getattr(plugin, "values_actions", True) else _NO_CHOICE
     parts: dict[str, Any] = {
-        "tasks": {"task": plugin if isinstance(plugin, Task) else _TASK},
+        "tasks": {"task": plugin if isinstance(plugin, Task) else task},
         "architectures": {type(plugin).__name__: Wanderer()},
         "phases": dict(_PHASES),
     }

@@ -23,10 +23,11 @@ def _arguments(method: Any) -> list[str]:
 def check_spelling(cls: type[Plugin]) -> None:
     """A misspelt optional hook would never be called, and nothing else would show it."""
     hooks = trees.hooks(cls)
-    unused = [name for name, hook in hooks.items() if getattr(cls, name) is hook]
+    wanted = {n: hook for n, hook in hooks.items() if not (hook.__doc__ or "").startswith("Given")}
+    unused = [name for name, hook in wanted.items() if getattr(cls, name) is hook]
     methods = dict(inspect.getmembers(cls, inspect.isfunction))
     called = {name for function in methods.values() for name in function.__code__.co_names}
-    for name in methods.keys() - hooks.keys() - called:
+    for name in methods.keys() - hooks.keys() - called - vars(Plugin).keys():
         alike = [h for h in unused if _arguments(hooks[h]) == _arguments(methods[name]) != []]
         if near := difflib.get_close_matches(name, unused, n=1, cutoff=0.8) or alike:
             raise InputError(f"nothing calls {cls.__name__}.{name}; did you mean `{near[0]}`?")
