@@ -17,6 +17,7 @@ class Perseveration(ChoiceRule):
     """
 
     source = DAW_2011
+    shows = ("last",)
 
     rule: ChoiceRule = part(Softmax(), about="Turns the values into weights.")
     bonus: float = parameter(
@@ -25,18 +26,18 @@ class Perseveration(ChoiceRule):
     outside: bool = parameter(False, about="Add the bonus to the log weight, not to the value.")
 
     def setup(self, space: Space) -> None:
-        """Keep each state's last action."""
-        self.last = np.full(space.states, -1)
+        """Keep each state's last action, and the values with their bonus."""
+        self.last, self.raised = np.full(space.states, -1), np.zeros(space.actions)
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Add the bonus before or after the other rule."""
-        last = max(self.last[choice.state], 0)
-        bonus, value = self.bonus * (self.last[choice.state] >= 0), values[last]
-        values[last] += 0.0 if self.outside else bonus
-        self.rule.weigh(values, choice)
-        values[last] = value
+        last, inside = self.last[choice.state], 0.0 if self.outside else self.bonus
+        for action in range(choice.actions):
+            self.raised[action] = values[action] + inside * (action == last)
+        self.rule.weigh(self.raised, choice)
         if self.outside:
-            choice.weight[last] *= math.exp(bonus)
+            for action in range(choice.actions):
+                choice.weight[action] *= math.exp(self.bonus * (action == last))
 
     def learn(self, step: Step) -> None:
         """Remember the action."""

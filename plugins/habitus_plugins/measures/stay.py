@@ -48,8 +48,9 @@ class FirstStageStay(Stay):
         """At a trial's first step, count 1 for a repeat and 0 for a switch."""
         value = math.nan
         if self.is_starting or event.step == 0:
-            if self.counts(self.was_rewarded, self.common, self.was_common) & (event.step > 0):
-                value = float(event.action == self.first)
+            counts = self.counts(self.was_rewarded, self.common, self.was_common) & (event.step > 0)
+            stayed = float(event.action == self.first)
+            value = stayed if counts else math.nan
             self.first = event.action
             self.was_common = bool(event.next_state == self.leads_to[event.action])
         self.is_starting, self.was_rewarded = event.ends_trial, event.reward > 0

@@ -37,9 +37,9 @@ class Told(Frequencies):
     def learn(self, step: Step) -> None:
         """Move the expected outcomes toward those that came."""
         super().learn(step)
-        at, plain = (step.state, step.action), step.reward - worth(step.outcomes, self.utilities)
+        at, earlier = (step.state, step.action), step.rewards[: step.length - 1].sum()
         delta_rule(self.amounts[at], step.outcomes, self.rate)
-        self.plain[at] += self.rate * (plain - self.plain[at])
+        self.plain[at] += self.rate * (earlier - self.plain[at])
 
     def believes(self, known: Transitions, n: int) -> bool:
         """Take even a doubtful chance, until there is a count."""
@@ -47,13 +47,13 @@ class Told(Frequencies):
 
     def enter_phase(self, phase: Phase) -> None:
         """Give new actions their starting value, and see whether the graph is a new one."""
-        known, graph = phase.transitions, 0
+        known, graph, (states, actions) = phase.transitions, 0, self.counts.shape
         for n in range(known.count):
             at = known.state[n], known.action[n]
             if known.ends_trial[n] > 0 and not self.has_started[at]:
                 self.plain[at], self.has_started[at] = self.starting_value, True
-            for number in (*at, known.next_state[n], known.ends_trial[n] < 1):
-                graph = (graph * 4099 + int(number) + 1) % _PRIME
+            link = (int(at[0]) * actions + int(at[1])) * states + int(known.next_state[n])
+            graph = (graph * 4099 + 2 * link + int(known.ends_trial[n] < 1) + 1) % _PRIME
         if graph != self.graph:
             self.graph, self.counts[:] = graph, 0.0
         super().enter_phase(phase)

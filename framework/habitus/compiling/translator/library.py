@@ -49,8 +49,10 @@ def _extreme(given: Any, key: Any, default: Any, is_max: bool) -> Any:
         own = item if key is None else key(item)
         if item is None or own is None or (len(given) > 1 and default is not ...):
             raise TypeError("None is compared")
-        if rank is None or (own > rank if is_max else own < rank):
+        if rank is None:
             best, rank = item, own
+        is_better = own > rank if is_max else own < rank  # apart from the above, it needs no jump
+        best, rank = item if is_better else best, own if is_better else rank
     if best is not None:
         return best
     if default is ...:
