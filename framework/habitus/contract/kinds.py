@@ -33,6 +33,10 @@ class Controller(Plugin):
     def learn(self, step: Step) -> None:
         """Optional: learn from what happened, unless `step.learning` is false."""
 
+    def late_parts(self) -> list[str]:
+        """Optional, in Python: name the parts that learn too late to have values by stage."""
+        return []
+
     def explain(self, space: Space) -> str:
         """Optional, in Python: just after `decide`, say what an explanation should add."""
         return ""
@@ -63,6 +67,10 @@ class Valuer(Plugin):
     def learn(self, step: Step) -> None:
         """Learn from what happened, unless `step.learning` is false."""
         raise NotImplementedError
+
+    def is_last(self, step: Step) -> bool:
+        """Optional: tell whether it counts nothing after a step. No macro goes on past one."""
+        return step.terminal
 
     def watch(self, step: Step, option: int, position: int) -> None:
         """Optional: see each action of a sequence as it is taken, before the whole is learned."""
@@ -106,9 +114,13 @@ class Planner(Searcher):
         """Teach the model."""
         self.model.observe(step)
 
+    def is_last(self, step: Step) -> bool:
+        """Ask the model."""
+        return self.model.is_last(step)
+
     def add_macro(self, pair: Pair) -> None:
         """Tell the model that another option stands in a slot."""
-        self.model.restart(pair.state, pair.slot)
+        self.model.add_macro(pair)
 
     def remove_macro(self, pair: Pair) -> None:
         """Tell it the same again."""

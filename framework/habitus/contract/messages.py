@@ -162,11 +162,23 @@ class Step:
             self.least_error, self.keeps_sign = other.least_error, other.keeps_sign
             self.is_plain = other.is_plain
 
+    def extend(self, other: "Step") -> None:
+        """Add a later action's reward, time and stimulation to a step of your own making."""
+        self.rewards[self.length] = other.reward
+        self.length += 1
+        self.reward += other.reward
+        self.duration += other.duration
+        self.learning = self.learning and other.learning
+        if not other.is_plain:  # an option has one error, which meets all of its stimulation
+            self.added_error += other.added_error
+            self.error_scale *= other.error_scale
+            self.least_error = max(self.least_error, other.least_error)
+            self.keeps_sign = self.keeps_sign or other.keeps_sign
+
     def end_like(self, other: "Step") -> None:
         """Give a step of your own making the outcomes, the next state and the ending of another."""
         self.outcome, self.amount, self.next_state = other.outcome, other.amount, other.next_state
         self.ends_trial, self.terminal = other.ends_trial, other.terminal
-        self.stimulate_like(other)
         for outcome in range(len(self.outcomes)):
             self.outcomes[outcome] = other.outcomes[outcome]
         for cue in range(len(self.next_cues)):
@@ -175,7 +187,10 @@ class Step:
             self.next_available[action] = other.next_available[action]
 
     def begin_like(self, other: "Step") -> None:
-        """Give it the rest: the state, the action, the reward and the duration."""
+        """Give it the rest: the state, the action, the reward, the duration and the stimulation."""
+        self.stimulate_like(other)
+        for action in range(other.length):
+            self.rewards[action] = other.reward if other.length == 1 else other.rewards[action]
         self.state, self.action, self.learning = other.state, other.action, other.learning
         self.reward, self.duration, self.length = other.reward, other.duration, other.length
         for cue in range(len(self.cues)):

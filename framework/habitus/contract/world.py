@@ -8,6 +8,7 @@ import numpy as np
 from habitus.compiling import rarely
 from habitus.contract.declarations import parameter
 from habitus.contract.messages import Space, Step
+from habitus.contract.pair import Pair
 from habitus.contract.plugin import Plugin
 
 
@@ -20,7 +21,9 @@ class WorldModel(Plugin):
 
     kind: ClassVar[str] = "world_model"
 
-    by_trial: bool = parameter(False, about="Look no further than a trial's end, in any task.")
+    by_trial: bool = parameter(
+        False, sizes=True, about="Look no further than a trial's end, in any task."
+    )
 
     def _allocate(self, space: Space) -> None:
         self._offered = np.zeros((space.states, space.actions), bool)
@@ -53,6 +56,16 @@ class WorldModel(Plugin):
 
     def restart(self, state: int, option: int) -> None:
         """Optional: a macro has come or gone here, so let new steps outweigh the old ones."""
+
+    def copy(self, state: int, option: int, slot: int) -> None:
+        """Optional: expect the same of a slot as of an option. `beside` needs this."""
+
+    def add_macro(self, pair: Pair) -> None:
+        """Given: start a macro from its first option, with `copy` and `restart`."""
+        if pair.slot != pair.action:
+            self.copy(pair.state, pair.action, pair.slot)
+            self.offer(pair.state, pair.slot, True)
+        self.restart(pair.state, pair.slot)
 
     def is_last(self, step: Step) -> bool:
         """Given: tell whether nothing after a step counts."""
@@ -105,4 +118,4 @@ class WorldModel(Plugin):
     def discount(self, state: int, option: int, gamma: float) -> float:
         """Given: return what discounts an option's last action. For a single action it is 1."""
         length = self.length(state, option)
-        return 1.0 if length == 1 else float(np.power(gamma, length - 1))
+        return 1.0 if gamma == 1 or length == 1 else float(np.power(gamma, length - 1))

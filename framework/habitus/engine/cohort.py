@@ -7,8 +7,9 @@ import numpy as np
 
 from habitus.compiling import Pool, Prefetcher, Slots, Table, footprint
 from habitus.contract.journal import Journal
+from habitus.contract.kinds import Controller
 from habitus.contract.messages import Choice, Event, Phase
-from habitus.contract.plugin import walk
+from habitus.contract.plugin import Plugin, by_path, walk
 from habitus.engine.assembly import assemble, find_signal
 from habitus.engine.block import Block, Settings
 from habitus.engine.loops import Loop, Mode
@@ -23,6 +24,16 @@ from habitus.tasks.graph import Numbers
 from habitus.tasks.tables import NO_TRANSITIONS, frozen
 
 REHEARSED = 64  # subjects whose `reset` is tried, since it may take another branch in each
+
+
+def _check_stages(controller: Plugin, staged: set[KeyPath]) -> None:
+    """Refuse values by stage in a part that would learn with those of a later stage."""
+    for start, plugin in by_path(controller) if staged else ():
+        for name in plugin.late_parts() if isinstance(plugin, Controller) else ():
+            for path in (p[len(MODEL) :] for p in sorted(staged, key=str)):
+                if path[: len(start) + 1] == (*start, name):
+                    cause = "a macro is learned when its stage is over, so give one value for all"
+                    raise InputError(cause, path)
 
 
 class Cohort:
@@ -79,6 +90,7 @@ class Cohort:
             controller, hooks = assemble(self.blueprint, self.group.seen, self.table.by_path(own))
             for path in sorted(hooks.keys() & self.table.later, key=str):
                 raise too_late(hooks[path], path)
+            _check_stages(controller, self.table.staged)
         made: list[Any] = [controller]
         read = {(*MODEL, *path) for path in hooks}
         for position, task in enumerate(self.group.dynamics):

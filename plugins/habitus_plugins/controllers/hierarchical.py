@@ -83,6 +83,11 @@ class Hierarchical(Flat):
         elif repr(self.policy) == repr(self.default_of("policy")):
             self.policy = None
 
+    def late_parts(self) -> list[str]:
+        """Name the valuers that learn of an option's first action only when its last is over."""
+        valuers = {"planner": self.planner, "habit": self.habit}
+        return [name for name, valuer in valuers.items() if valuer and not has(valuer, "watch")]
+
     def space_for(self, part: str, space: Space) -> Space:
         """Give the learners a slot for each option that a state can have."""
         subgoals = 0 if self.policy is None else self.most_subgoals
@@ -107,6 +112,8 @@ class Hierarchical(Flat):
             require(self.policy, "macro rule", rule, "is_subgoal")
         for valuer in self.valuers() if self.beside else ():
             require(self, "valuer, for `beside`", valuer, "add_macro")
+            if model := getattr(valuer, "model", None):
+                require(self, "world model, for `beside`", model, "copy")
         needs = [need.partition(".")[2] for need in rule.needs if need.startswith("learner.")]
         self.learner = max(self.valuers(), key=lambda v: all(has(v, need) for need in needs))
         self.repertoire = Repertoire(slots, space.actions, self.space_for("policy", space).macros)
@@ -153,14 +160,14 @@ class Hierarchical(Flat):
         if not self.is_running:
             self.start(step)
         else:
-            self.extend(step)
+            self.option.extend(step)
         book, option = self.repertoire, self.option
         option.end_like(step)
         if self.menu is not None:
             self.menu.offer(step.next_state, step.next_available, option.next_available, self)
         if (goal := book.subgoal_at(option.action)) >= 0:
             self.chunking.forget_path()
-            if step.terminal or not self.goes_on(goal, step.next_state):
+            if self.is_last(step) or not self.goes_on(goal, step.next_state):
                 self.finish()
         else:
             self.follow_sequence(step)
@@ -172,17 +179,15 @@ class Hierarchical(Flat):
         self.option.begin_like(step)
         if self.menu is not None:
             self.option.action = self.menu.draw(step.action, self.random.random())
-        self.option.rewards[0], self.is_running = step.reward, True
+        self.is_running = True
         self.macro = self.repertoire.macro[step.state, self.option.action]
 
-    def extend(self, step: Step) -> None:
-        """Add a later action's reward and time to the option."""
-        option = self.option
-        option.rewards[option.length] = step.reward
-        option.length += 1
-        option.reward += step.reward
-        option.duration += step.duration
-        option.learning = option.learning and step.learning
+    def is_last(self, step: Step) -> bool:
+        """Tell whether some valuer counts nothing after a step, so that no macro may go on."""
+        is_last = step.terminal
+        for valuer in self.valuers():
+            is_last = is_last or valuer.is_last(step)
+        return is_last
 
     def finish(self) -> None:
         """Show the option to every part, as `flat` shows a step."""
@@ -202,14 +207,15 @@ class Hierarchical(Flat):
         is_blocked = (
             not is_complete and not step.next_available[book.actions[self.macro, position + 1]]
         )
-        if not (is_complete or is_blocked or step.terminal):
+        is_last = self.is_last(step)
+        if not (is_complete or is_blocked or is_last):
             return
         self.finish()
         if is_complete and step.learning and self.sequences:
             self.chunking.consider(self, self.macro)
-        elif is_blocked and step.learning and not step.terminal:
+        elif is_blocked and step.learning and not is_last:
             self.chunking.break_up(self, self.macro)
-        if step.terminal or not (is_complete and step.learning and self.sequences):
+        if is_last or not (is_complete and step.learning and self.sequences):
             self.chunking.forget_path()
 
     def goes_on(self, goal: int, state: int) -> bool:

@@ -145,7 +145,7 @@ class BayesianTree(BetaValuer):
 
     def add_macro(self, pair: Pair) -> None:
         """Count anew where a slot's option leads."""
-        self.model.restart(pair.state, pair.slot)
+        self.model.add_macro(pair)
 
     def remove_macro(self, pair: Pair) -> None:
         """Do the same again."""

@@ -64,6 +64,10 @@ class BetaValuer(Valuer):
             return step.outcome
         return len(self.utilities) if step.ends_trial else NOT_TERMINAL
 
+    def is_last(self, step: Step) -> bool:
+        """Look no further than a terminal state."""
+        return self.terminal_of(step) != NOT_TERMINAL
+
     def enter_phase(self, phase: Phase) -> None:
         """Devalue each outcome whose utility has fallen."""
         for outcome in range(len(self.utilities)):

@@ -21,11 +21,14 @@ class DynaQ(QLearning):
     replays: int = parameter(5, low=0, about="After each real step (n). 0 is Q-learning.")
     forgetting: float = alias("model.forgetting", low=0.0, high=1.0, about="1 keeps the last step.")
 
+    def validate(self) -> None:
+        """Require durations, to charge for time."""
+        if self.discount is None:
+            require(self, "world model (or give a `discount`)", self.model, "duration")
+
     def setup(self, space: Space) -> None:
         """Add a list of the pairs that have been tried."""
         super().setup(space)
-        if self.discount is None:
-            require(self, "world model (or give a `discount`)", self.model, "duration")
         self.is_tried = np.zeros((space.states, space.actions), bool)
         self.tried, self.known = np.zeros((self.q.size, 2), np.int32), 0
         self.remembered = Step(space)
@@ -33,7 +36,7 @@ class DynaQ(QLearning):
     def add_macro(self, pair: Pair) -> None:
         """Start a macro at the value of its first option, and remember it anew."""
         super().add_macro(pair)
-        self.model.restart(pair.state, pair.slot)
+        self.model.add_macro(pair)
 
     def remove_macro(self, pair: Pair) -> None:
         """Remember anew whatever stands in its place."""

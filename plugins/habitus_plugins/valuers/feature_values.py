@@ -33,9 +33,13 @@ class FeatureValues(Valuer):
         """Look the feature up, whatever the state."""
         return float(self.worth[action])
 
+    def is_last(self, step: Step) -> bool:
+        """Look no further than a trial's end."""
+        return step.ends_trial
+
     def learn(self, step: Step) -> None:
         """Move the feature's value by the error, and let values fade at the end of a trial."""
-        ahead = 0.0 if step.ends_trial else step.discount(self.discount)
+        ahead = 0.0 if self.is_last(step) else step.discount(self.discount)
         target = step.earned(self.discount) + ahead * highest(self.worth, step.next_available)
         self.prediction_error = step.modulated(target - self.worth[step.action])
         if step.learning:

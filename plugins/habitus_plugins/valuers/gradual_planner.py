@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Planner, Space, Step, alias, parameter
+from habitus import Pair, Planner, Space, Step, alias, parameter
 from habitus_plugins.sources import LESAINT_2014
 from habitus_plugins.world_models.recency_weighted import RecencyWeighted
 
@@ -33,6 +33,11 @@ class GradualPlanner(Planner):
     def value(self, state: int, action: int) -> float:
         """Look the value up."""
         return float(self.q[state, action])
+
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro with the model and the value of its first option."""
+        super().add_macro(pair)
+        self.q[pair.state, pair.slot] = self.q[pair.state, pair.action]
 
     def learn(self, step: Step) -> None:
         """Teach the model, then back one value up."""

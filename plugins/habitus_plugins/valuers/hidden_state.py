@@ -51,6 +51,10 @@ class HiddenState(Valuer):
         self.belief[:] = np.exp(evidence - evidence.max())
         self.belief /= self.belief.sum()
 
+    def is_last(self, step: Step) -> bool:
+        """Look no further than a trial's end."""
+        return step.ends_trial
+
     def learn(self, step: Step) -> None:
         """Update the belief, then let each context learn its share of the step."""
         state, action = step.state, step.action
@@ -59,7 +63,7 @@ class HiddenState(Valuer):
             self.infer(step)
         offered = np.flatnonzero(step.next_available)
         best = max(self.value(step.next_state, int(action)) for action in offered)
-        ahead = 0.0 if step.ends_trial else step.discount(self.discount)
+        ahead = 0.0 if self.is_last(step) else step.discount(self.discount)
         target = step.earned(self.discount) + ahead * best
         self.prediction_error = step.modulated(target - self.prediction)
         if step.learning:

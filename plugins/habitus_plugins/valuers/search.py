@@ -48,10 +48,13 @@ class Search(Planner):
     knows_transitions: bool = alias("model.knows_transitions")
     by_trial: bool = alias("model.by_trial")
 
-    def setup(self, space: Space) -> None:
-        """Start every value at 0."""
+    def validate(self) -> None:
+        """Require durations, to charge for time."""
         if self.discount is None:
             require(self, "world model (or give a `discount`)", self.model, "duration")
+
+    def setup(self, space: Space) -> None:
+        """Start every value at 0."""
         self.cached = np.zeros((space.states, space.actions))
         self.near, self.worth = Neighbourhood(space), np.zeros((2, space.states))
         self.values, self.best = np.zeros(space.actions), 0

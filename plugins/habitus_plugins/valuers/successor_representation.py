@@ -48,7 +48,7 @@ class SuccessorRepresentation(Valuer):
     def add_macro(self, pair: Pair) -> None:
         """Start a macro with the reward of its first option, and learn anew where it leads."""
         self.action_reward[pair.state, pair.slot] = self.action_reward[pair.state, pair.action]
-        self.model.restart(pair.state, pair.slot)
+        self.model.add_macro(pair)
 
     def remove_macro(self, pair: Pair) -> None:
         """Learn anew where whatever stands in its place leads."""

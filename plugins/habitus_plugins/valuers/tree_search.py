@@ -48,16 +48,14 @@ class TreeSearch(Search):
         part = self.part
         if position == 0:
             part.begin_like(step)
-            part.stimulate_like(step)
             part.action, part.next_state = option, self.inside[step.state, option]
             part.outcomes[:], part.next_available[:], part.next_available[0] = 0.0, False, True
             part.ends_trial = part.terminal = False
             self.learn_part()
-            part.reward, part.duration, part.learning = 0.0, 0.0, True
+        elif position == 1:
+            part.begin_like(step)
         else:
-            part.reward += step.reward
-            part.duration += step.duration
-            part.learning = part.learning and step.learning
+            part.extend(step)
 
     def learn(self, step: Step) -> None:
         """Learn a primitive action, or the tail of a macro that has run to its end."""
@@ -96,6 +94,7 @@ class TreeSearch(Search):
         inside = self.states + 2 * pair.macro
         tries, reward, seconds = model.tries(*first), model.reward(*first), model.duration(*first)
         model.complete(inside, 0, tries, self.compose(model, pair, inside) - pair.saving)
+        model.set_length(inside, 0, pair.length - 1)
         model.offer(inside, 0, True)
         self.shelve(model, pair)
         model.add_ending(state, slot, inside, 1.0, np.zeros_like(self.part.outcomes), reward)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from habitus import Phase, Planner, Space, Step, alias, parameter
+from habitus import Pair, Phase, Planner, Space, Step, alias, parameter
 from habitus_plugins.sources import DAW_2011
 from habitus_plugins.world_models.told import Told
 
@@ -56,6 +56,11 @@ class TrialPlanner(Planner):
         for _ in range(max(1, len(self.ahead))):
             for state in self.model.states():
                 self.revalue(state)
+
+    def add_macro(self, pair: Pair) -> None:
+        """Start a macro with the model of its first option."""
+        super().add_macro(pair)
+        self.revalue(pair.state)
 
     def learn(self, step: Step) -> None:
         """Teach the model, and value the state again."""

@@ -56,12 +56,18 @@ class Counted(Frequencies):
         """Count a step, and move its successor's outcomes toward what it delivered."""
         super().learn(step)
         link = self.link_of(step)
-        if self.rate is None:
-            rate = self.step_size(step) / max(self.chance[link], self.step_size(step))
-        else:
-            rate = self.rate
+        rate = self.rate or 0.0
+        if self.rate is None or self.is_restarted(step):
+            rate = max(rate, self.step_size(step) / max(self.chance[link], self.step_size(step)))
         self.expect(link, step.outcomes, step.reward - worth(step.outcomes, self.utilities), rate)
         self.appraise(step.state, step.action)
+
+    def copy(self, state: int, option: int, slot: int) -> None:
+        """Also copy what each ending brings."""
+        super().copy(state, option, slot)
+        for end, _, amounts, plain in self.endings(state, option):
+            self.expect(self.links.find(state, slot, end), amounts, plain, 1.0)
+        self.appraise(state, slot)
 
     def expect(self, link: int, amounts: np.ndarray, plain: float, rate: float) -> None:
         """Move what a link is expected to bring."""

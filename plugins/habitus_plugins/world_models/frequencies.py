@@ -69,6 +69,11 @@ class Frequencies(WorldModel):
         """Return the expected number of actions."""
         return 1.0 if self.lengths is None else float(self.lengths[state, option])
 
+    def set_length(self, state: int, option: int, length: float) -> None:
+        """Expect an option to take so many actions."""
+        if self.lengths is not None:
+            self.lengths[state, option] = length
+
     def step_size(self, step: Step) -> float:
         """Return how far a step that has been counted moves the chances."""
         return float(max(1 / self.counts[step.state, step.action], self.forgetting))
@@ -91,6 +96,19 @@ class Frequencies(WorldModel):
             taken, rate = self.link_of(step), self.step_size(step)
             for link, _ in self.links.of(*at):
                 self.chance[link] += rate * ((link == taken) - self.chance[link])
+
+    def copy(self, state: int, option: int, slot: int) -> None:
+        """Give a slot the successors, the duration and the length of an option."""
+        for link, _ in self.links.of(state, slot):
+            self.chance[link] = 0.0
+        for link, following in self.links.of(state, option):
+            self.chance[self.links.find(state, slot, following)] = self.chance[link]
+        self.durations[state, slot] = self.durations[state, option]
+        self.set_length(state, slot, self.length(state, option))
+
+    def is_restarted(self, step: Step) -> bool:
+        """Tell whether a macro has come or gone here. Rewards must then keep up with chances."""
+        return bool(self.home[step.state, step.action] == NOWHERE)
 
     def restart(self, state: int, option: int) -> None:
         """Count anew, from now on without being told."""

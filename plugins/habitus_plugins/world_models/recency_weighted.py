@@ -27,11 +27,18 @@ class RecencyWeighted(Frequencies):
         return float(self.rewards[state, option])
 
     def step_size(self, step: Step) -> float:
-        """Return alpha, however often the option has been tried."""
-        return max(self.rate, self.forgetting)
+        """Return alpha. Where a macro has come or gone, the first steps are averaged."""
+        least = super().step_size(step) if self.is_restarted(step) else self.forgetting
+        return max(self.rate, least)
 
     def learn(self, step: Step) -> None:
         """Move T and R."""
         super().learn(step)
         at = step.state, step.action
-        self.rewards[at] += self.rate * (step.reward - self.rewards[at])
+        rate = self.step_size(step) if self.is_restarted(step) else self.rate
+        self.rewards[at] += rate * (step.reward - self.rewards[at])
+
+    def copy(self, state: int, option: int, slot: int) -> None:
+        """Also copy R."""
+        super().copy(state, option, slot)
+        self.rewards[state, slot] = self.rewards[state, option]

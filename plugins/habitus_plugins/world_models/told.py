@@ -38,8 +38,15 @@ class Told(Frequencies):
         """Move the expected outcomes toward those that came."""
         super().learn(step)
         at, earlier = (step.state, step.action), step.rewards[: step.length - 1].sum()
-        delta_rule(self.amounts[at], step.outcomes, self.rate)
-        self.plain[at] += self.rate * (earlier - self.plain[at])
+        rate = max(self.rate, self.step_size(step)) if self.is_restarted(step) else self.rate
+        delta_rule(self.amounts[at], step.outcomes, rate)
+        self.plain[at] += rate * (earlier - self.plain[at])
+
+    def copy(self, state: int, option: int, slot: int) -> None:
+        """Also copy the outcomes."""
+        super().copy(state, option, slot)
+        self.amounts[state, slot] = self.amounts[state, option]
+        self.plain[state, slot] = self.plain[state, option]
 
     def believes(self, known: Transitions, n: int) -> bool:
         """Take even a doubtful chance, until there is a count."""
