@@ -92,7 +92,7 @@ def methods(cls):
 def described(cls):
     """Yield a class's description, and a table of its attributes and methods."""
     text, _, listed = catalogue.description(cls).partition("Attributes:")
-    attributes = [(f"`{name}`", about) for name, about in re.findall(r"(\w+): (.*)", listed)]
+    attributes = [(f"`{n}`", " ".join(about.split())) for n, about in re.findall(ARGUMENT, listed)]
     yield f"### {cls.__name__}"
     yield text.strip()
     yield table(("Name", "Meaning"), attributes + methods(cls))

@@ -111,6 +111,7 @@ self.k = len(self.q) + len(range(1, 9, 3))
 self.k = max(range(3), key=lambda a: self.q[a]) + sum(a for a in reversed(range(4)) if a != 2)
 self.flag = any(x > 0 for x in self.q) and all(self.mask[a] for a in (0, 2)) and turn in {0, 1}
 self.x = sum(a * b for a, (b, _) in enumerate(zip(self.q, self.p), 1)) + self.q[slice(1, None)][0]
+self.x = sum(n * v for n, v in enumerate((w for w in self.q if w != self.q[0]), 2))
 self.x = float(np.int8(3) + np.int16(1) + np.int32(1) + np.int64(1) + np.uint8(1) + np.bool_(turn))
 self.x = np.float64(turn) + int(2.7) + bool(turn) + isinstance(self.q, np.ndarray)
 self.x = self.countdown(4) + self.either(-1.0) + sum(self.evens(self.long)); self.decay()

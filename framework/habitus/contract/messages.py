@@ -98,7 +98,8 @@ class Step:
         outcomes: The amount of each outcome that was delivered.
         outcome: The first outcome that was delivered, or -1.
         amount: The total amount delivered.
-        reward: The outcomes' amounts times their utilities, summed.
+        reward: The outcomes' amounts times their utilities, summed. For a macro it also has the
+            reward of earlier actions, whose outcomes are not given.
         duration: The latency plus the dwell time of `state`, in seconds.
         length: How many actions an option took. Its `reward` and `duration` are sums over them,
             and its `outcomes` are those of the last.

@@ -20,7 +20,10 @@ STATIC = -1
 LARGEST = sys.float_info.max  # quicker to compare with than infinity is
 SLACK = 1 + 1e-9  # a sum of seconds that rounding has left just short of a time has reached it
 PATIENCE = 1_000_000
-STUCK = f"the phase has come no nearer to its end in {PATIENCE:,} steps"
+STUCK = (
+    f"the phase has come no nearer to its end in {PATIENCE:,} steps. The subject may be going in "
+    "circles, or macros may have replaced every way out. End the phase by `steps` to see"
+)
 
 
 @dataclass(eq=False)

@@ -149,6 +149,8 @@ def _slice(code: Code, first: Value, second: Value | None = None, step: Value = 
 @handles(enumerate)
 def _enumerate(code: Code, iterable: Value, start: Value = ZERO) -> Value:
     first = start if start == ZERO else scalar(int, numbers.position(code, start))
+    if isinstance(getattr(iterable.kind, "value", None), iteration.Generator):
+        return code.call(library.numbered, iterable, first)
     return group(enumerate, [iterable, first])
 
 

@@ -83,6 +83,13 @@ def _python_all(items: Any, /) -> bool:
     return not any(not item for item in items)
 
 
+def numbered(items: Any, number: int) -> Any:
+    """Yield what `enumerate` does, for items that cannot be counted first."""
+    for item in items:
+        yield number, item
+        number += 1
+
+
 def contains(items: Any, wanted: Any) -> bool:
     """Return `wanted in items`."""
     if wanted != wanted:
