@@ -28,7 +28,7 @@ REHEARSED = 64  # subjects whose `reset` is tried, since it may take another bra
 
 def _check_stages(controller: Plugin, staged: set[KeyPath]) -> None:
     """Refuse values by stage in a part that would learn with those of a later stage."""
-    for start, plugin in by_path(controller) if staged else ():
+    for start, plugin in by_path(controller):
         for name in plugin.late_parts() if isinstance(plugin, Controller) else ():
             for path in (p[len(MODEL) :] for p in sorted(staged, key=str)):
                 if path[: len(start) + 1] == (*start, name):

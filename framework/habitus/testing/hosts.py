@@ -27,7 +27,7 @@ from habitus.support.errors import InputError
 from habitus.testing.stand_ins import Ambitious, Curious, Hasty, Recent, Wanderer
 
 SUBJECTS, STEPS = 3, 300
-_MACRO_HOOKS = ("watch", "add_macro", "remove_macro")
+_MACRO_HOOKS = ("is_last", "watch", "add_macro", "remove_macro")
 
 
 def _edges(state: str, action: str, to: str, chance: float, **more: Any) -> list[dict[str, Any]]:

@@ -54,6 +54,11 @@ class Curious(Planner):
         total -= 0.1 * (model.duration(state, action) + model.length(state, action))
         return total + sum((0.1 * z * chance for z, chance in model.successors(state, action)), 0.0)
 
+    def add_macro(self, pair: Pair) -> None:
+        """Also copy the option onto another, as for a macro that stands beside it."""
+        self.model.copy(pair.state, pair.action, 1 if pair.action == 0 else 0)
+        super().add_macro(pair)
+
 
 class Hasty(MacroRule):
     """Forms and dissolves a macro every so often, whatever the rule that it asks has to say."""
