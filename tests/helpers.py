@@ -53,7 +53,7 @@ def assert_same(first, second, exact=False):
 
 def both_ways(given, **options):
     """Run compiled and in Python, require the same tables, and return the compiled result."""
-    compiled = habitus.run(given, events="all", **options)
+    compiled = habitus.run(given, events="all", engine="compiled", **options)
     assert_same(compiled, in_python(given, **options))
     return compiled
 

@@ -4,6 +4,7 @@ import itertools
 import math
 import threading
 import uuid
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -24,6 +25,7 @@ from habitus.support.errors import RunError, dotted
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000
 BLOCK_BYTES = 32 * 2**20
+SMALL_MODEL = 50_000  # bytes. A larger one may go through all its memory on each step
 _TYPICAL_STEPS = {"steps": 1, "trials": 3, "seconds": 1, "rewards": 5}
 
 
@@ -50,6 +52,8 @@ class Batch:
         phases = cohort.group.phases
         self.typical_steps = sum(_TYPICAL_STEPS[p.unit] * float(p.lengths.max()) for p in phases)
         self.subject_bytes = cohort.subject_bytes + 3 * self.stretches.subject_bytes
+        steps = int(self.plan.rows * self.typical_steps)
+        self.work = steps * (1 + cohort.subject_bytes // SMALL_MODEL)
 
     def blocks(self, workers: int, size: int | None, done: Mapping[int, range]) -> Iterator[range]:
         """Cut the rows into blocks, around those that are done. No result depends on the cuts."""
@@ -149,6 +153,12 @@ def batches_of(plans: Sequence[Plan], engine: Engine, logged: float) -> list[Bat
         rows = plan.rows if math.isinf(logged) else min(logged, plan.subjects) * is_first
         for architecture, group in itertools.product(plan.architectures, plan.groups):
             batches.append(Batch(Cohort(plan, architecture, group, mode), vocabulary, int(rows)))
+    work: Counter[str] = Counter()
+    loops = [(loop, b) for b in batches for loop in (b.cohort.stepping, b.cohort.measuring)]
+    for loop, batch in loops:
+        work[loop.what] += batch.work
+    for loop, _ in loops:
+        loop.work = work[loop.what]
     return batches
 
 

@@ -29,7 +29,7 @@ def compare(
     set_: options.Set = None,
     out: options.Out = None,
     workers: options.Workers = None,
-    engine: options.Engine = options.EngineName.compiled,
+    engine: options.Engine = options.EngineName.auto,
     report: options.Report = True,
 ) -> None:
     """Judge architectures against phenomena, and write the scorecard."""

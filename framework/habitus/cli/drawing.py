@@ -66,7 +66,7 @@ def draw(
         if (subject or 0) < 0:
             raise InputError("subjects are numbered from 0")
         architecture = next(iter(scenario.architectures))
-        replay = Replay(plan_of(scenario), architecture, group, subject or 0, "compiled")
+        replay = Replay(plan_of(scenario), architecture, group, subject or 0, "auto")
         views = Views(replay, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
         figure = None if kind == "gif" else views.draw(view or "graph")
     else:

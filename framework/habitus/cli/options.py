@@ -12,6 +12,7 @@ from habitus.support.errors import InputError
 class EngineName(enum.StrEnum):
     """How the step function runs."""
 
+    auto = "auto"
     compiled = "compiled"
     python = "python"
 
@@ -34,7 +35,9 @@ Architectures = Annotated[
 Out = Annotated[Path | None, Option(metavar="DIR", help="By default, a new folder under results/.")]
 Workers = Annotated[int | None, Option(metavar="N", help="Threads. By default, one a core.")]
 Events = Annotated[str, Option(metavar="N|all", help="Subjects of each group to log in full.")]
-Engine = Annotated[EngineName, Option(help="Use python with a debugger.")]
+Engine = Annotated[
+    EngineName, Option(help="Use python with a debugger. auto may spare a small run the compiler.")
+]
 Cluster = Annotated[
     str | None, Option(metavar="ADDRESS|local", help="A Dask scheduler, in place of threads.")
 ]

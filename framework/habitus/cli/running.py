@@ -18,7 +18,7 @@ def run(
     out: options.Out = None,
     workers: options.Workers = None,
     events: options.Events = "10",
-    engine: options.Engine = options.EngineName.compiled,
+    engine: options.Engine = options.EngineName.auto,
     report: options.Report = True,
     cluster: options.Cluster = None,
 ) -> None:

@@ -114,7 +114,7 @@ def compare(
     robustness: int = 0,
     out: str | Path | None = None,
     workers: int | None = None,
-    engine: Engine = "compiled",
+    engine: Engine = "auto",
     report: bool = True,
 ) -> Scorecard:
     """Judge architectures against phenomena. Each keeps one set of parameters throughout.
@@ -129,7 +129,7 @@ def compare(
         robustness: Also judge each cell at this many Sobol points over the parameters' ranges.
         out: A new folder to write to. Without it, nothing is written.
         workers: How many threads. By default, one for each core.
-        engine: "compiled" or "python".
+        engine: "auto", "compiled" or "python".
         report: Whether to add the page and the pictures to `out`.
     """
     workers = WorkerPool(workers).workers

@@ -16,6 +16,7 @@ import llvmlite.binding as llvm
 import numpy as np
 import platformdirs
 
+from habitus.compiling.effort import Account, Effort, NotWorthCompilingError
 from habitus.compiling.linking import Code, load, specialise
 from habitus.compiling.packing import Packer
 from habitus.compiling.survey import Surveyor
@@ -73,16 +74,21 @@ def _say_unkept(folder: Path, why: str) -> None:
     )
 
 
+def _path(name: str) -> Path:
+    return cache_folder() / f"{hashlib.sha256(_toolchain() + name.encode()).hexdigest()[:40]}.bin"
+
+
 def _kept(name: str, make: Callable[[], T]) -> T:
     """Return what the cache holds under a name, or else make it and keep it."""
-    path = cache_folder() / f"{hashlib.sha256(_toolchain() + name.encode()).hexdigest()[:40]}.bin"
-    content: T | None = _read(path)
+    content: T | None = _read(path := _path(name))
     if content is None:
         _write(path, content := make())
     return content
 
 
-_lock = threading.Lock()
+_translating = threading.Lock()
+_building: dict[str, threading.Lock] = {}  # for each layout, so that others go on meanwhile
+_accounts: dict[str, Account] = {}
 _loaded: dict[str, tuple[Code, Any, object]] = {}
 
 
@@ -95,38 +101,57 @@ class Program:
         announce: Called before the classes are translated.
         is_careful: Whether a computed negative index counts from the end, and a check that fails
             can say where it is. Otherwise such an index fails its check.
+        effort: What to build, if it has to be built.
+
+    Attributes:
+        account: Where to count the time that it runs, if it is not the best code.
 
     Raises:
         NotCompilableError: Some line must run in Python.
     """
 
     def __init__(
-        self, root: object, method: str, announce: Callable[[], None], is_careful: bool = False
+        self,
+        root: object,
+        method: str,
+        announce: Callable[[], None],
+        is_careful: bool = False,
+        effort: Effort = Effort.FULL,
     ) -> None:
         classes: dict[type, str] = {}
         self.layout = Surveyor(frozenset(), classes).tree(root)
         self._method, self._is_careful = method, is_careful
         self._name = f"{self.layout} {method} {is_careful}"
         key = f"{self._name} {sorted(self.layout.sizes().items())}"
+        account = _accounts.setdefault(key, Account())
+        is_sized = effort is Effort.FULL or account.is_overdrawn or _path(key).exists()
+        self.account = None if is_sized else account
+        name = key if is_sized else f"{self._name} any sizes"
+        key, self._trial = f"{key} {is_sized}", f"{self._name} trial {is_sized}"
+        if effort is Effort.NONE and not (is_sized or _path(name).exists()):
+            raise NotWorthCompilingError(account)
 
         def translate() -> Code:
             announce()
             return self._translate()
 
-        def make() -> Code:
-            general = _kept(self._name, translate)
-            return specialise(general, Surveyor(general.tagged, classes).tree(root).sizes())
+        def sizes_of(code: Code) -> dict[str, int]:
+            return Surveyor(code.tagged, classes).tree(root).sizes()
 
-        with _lock:
+        def make() -> Code:
+            text = _kept(self._name, translate)
+            return specialise(text, sizes_of(text) if is_sized else None)
+
+        with _building.setdefault(self._name, threading.Lock()):
             if key not in _loaded:
-                code = _kept(key, make)
-                _loaded[key] = (code, *load(code))
+                code = _kept(name, make)
+                _loaded[key] = (code, *load(code, {} if is_sized else sizes_of(code)))
         self._code, self._function, _ = _loaded[key]
         if self._code.tagged:
             self.layout = Surveyor(self._code.tagged, classes).tree(root)
 
     def _translate(self) -> Code:
-        with in_bulk():
+        with _translating, in_bulk():
             from habitus.compiling.translator import build
 
             return build(self.layout, self._method, self._is_careful)
@@ -138,7 +163,7 @@ class Program:
 
     def first_trial(self, compare: Callable[[], str]) -> str:
         """Return what a comparison with Python says. It is made once, and kept with the code."""
-        return _kept(f"{self._name} trial", compare)
+        return _kept(self._trial, compare)
 
     def bind(self, root: object) -> Callable[[float], int]:
         """Turn the root's pools into records, and return its method. Calls release the GIL."""

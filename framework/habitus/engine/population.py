@@ -104,6 +104,8 @@ class Population:
             seed_streams(block, cohort.table.key, self.subjects)
             for listener in self.listeners:
                 listener.start(self)
+            loops = () if in_python else (cohort.stepping, cohort.measuring)
+            self._accounts = [(loop, loop.account) for loop in loops if loop.account]
         except NotCompilableError:
             self._start(in_python)
 
@@ -139,10 +141,11 @@ class Population:
         block.cursor[ROW], block.cursor[LIMIT] = 0, steps
         try:
             while block.cursor[ROW] < len(self.subjects):
-                count = self._fill(until)
+                began, count = time.perf_counter(), self._fill(until)
                 for listener in self.listeners:
                     listener.take(count, block.journal.rows[: block.cursor[STAMPED]])
                 block.cursor[STAMPED] = block.journal.written[0] = 0
+                self._charge(time.perf_counter() - began)
         except NotCompilableError:
             self._start(in_python=False)
             past, self._revalued = self._revalued, []
@@ -150,6 +153,13 @@ class Population:
                 self.advance(clock)
                 self.revalue(clock, outcome, utility)
             self.advance(until, steps)
+
+    def _charge(self, seconds: float) -> None:
+        """Count time without the best code. After too much, start again with that."""
+        for loop, account in self._accounts:
+            account.seconds += seconds
+            if account.is_overdrawn and self.block.cursor[ROW] < len(self.subjects):
+                loop.promote()
 
     def revalue(self, clock: float, outcome: int, utility: float) -> None:
         """Change what an outcome is worth in every phase, for subjects advanced to `clock`."""

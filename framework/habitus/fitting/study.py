@@ -64,7 +64,7 @@ class Fitting:
         for session in self.sessions[:: -(-len(self.sessions) // 8)]:
             likelihood = self.fitter.likelihood(name, session)
             likelihood.trace(session, np.array([each.start for each in free]))
-            for _ in range(4 if self.engine == "compiled" else 1):
+            for _ in range(1 if self.engine == "python" else 4):
                 here, there = generator.uniform(0.02, 0.98, (2, len(free)))
                 positions = np.vstack([here, np.where(np.eye(len(free), dtype=bool), there, here)])
                 scores = likelihood(session, search.values_at(free, positions))
@@ -160,7 +160,7 @@ class Fitting:
 
     def _simulated(self, pool: WorkerPool, name: str, values: np.ndarray) -> pd.DataFrame:
         """Return each fitted subject's measures, as means over its simulations."""
-        repeats = SIMULATED if self.engine == "compiled" else 2
+        repeats = 2 if self.engine == "python" else SIMULATED
         sweep = predictive.at_values(self.scenario, name, self.free[name], values, repeats)
         table = Run(sweep, pool, 0, self.engine, is_part=True).in_memory().subjects
         if "point" in table:

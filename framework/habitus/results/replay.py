@@ -31,6 +31,7 @@ class Replay:
         self, plan: Plan, architecture: str, group: str, subject: int, engine: Engine
     ) -> None:
         self.cohort = Cohort(plan, architecture, group, Mode(engine))
+        self.cohort.stepping.work = 0  # one subject seldom repays a compile
         self.subject = subject
 
     @cached_property

@@ -208,7 +208,7 @@ class Result(Tables):
         if subject not in range(first, first + scenario.subjects):
             last = first + scenario.subjects - 1
             raise InputError(f"subjects are numbered from {first} to {last}, not {subject}")
-        engine = self.run["engines"][architecture]
+        engine: Any = "python" if self.run["engines"][architecture] == "python" else "auto"
         is_changed = not record.fingerprints(plan.plugins).items() <= self.run["plugins"].items()
         if is_changed or reads_outside(plan.plugins, ["setup", *trees.STEP_HOOKS]):
             logged = self.events.query(

@@ -21,7 +21,7 @@ def run(
     out: str | Path | None = None,
     workers: int | None = None,
     events: int | Literal["all"] = 10,
-    engine: Engine = "compiled",
+    engine: Engine = "auto",
     cluster: Any = None,
     report: bool = True,
     block_size: int | None = None,
@@ -37,7 +37,7 @@ def run(
         out: The folder to write to. Without it, nothing is written.
         workers: How many threads. By default, one for each core.
         events: How many subjects of each group have every step logged, or "all".
-        engine: "compiled", or "python" to use a debugger.
+        engine: "compiled", or "python" to use a debugger. "auto" spares a small run the compiler.
         cluster: A Dask client, a scheduler's address, or "local", in place of threads.
         report: Whether to add `report.html` and `figures/` to `out`.
         block_size: How many subjects are in memory at a time. It changes no result.

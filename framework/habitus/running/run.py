@@ -113,8 +113,10 @@ class Run:
         return result
 
     def _compile(self) -> None:
-        for batch in self.batches if self.pool.cluster is None else ():
-            batch.compile()
+        """Compile on all cores. An architecture's groups mostly share code, so they go apart."""
+        if self.pool.cluster is None:
+            batches = sorted(self.batches, key=lambda batch: batch.cohort.group.name)
+            list(self.pool.in_order(lambda batch, _: batch.compile(), batches))
 
     def _results(
         self, pool: WorkerPool, parts: Parts | None
