@@ -39,6 +39,14 @@ def notes(_notes):
     _notes.said, _notes.expect_python = [], False
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _always_compile():
+    """Keep the tests' small runs from slipping into Python, where they would test less."""
+    from habitus.compiling import effort
+
+    effort.BRIEF = -1
+
+
 @pytest.fixture(autouse=True)
 def _close_figures():
     yield

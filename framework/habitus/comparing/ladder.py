@@ -191,7 +191,9 @@ def _part(scenario: Scenario, engine: Engine) -> Run:
 
 
 def _run_all(runs: dict[Condition, Run], workers: int) -> dict[Condition, Result]:
-    results = {}
+    """Run the top rung first. Its code serves the others, and workers compile different things."""
+    results: dict[Condition, Result] = {}
+    runs = dict(sorted(runs.items(), key=lambda run: -(run[0].rung or 0)))
     with progress_bar("compare", len(runs)) as advance, ThreadPoolExecutor(workers) as pool:
         try:
             for condition, result in zip(runs, pool.map(Run.in_memory, runs.values()), strict=True):

@@ -87,9 +87,14 @@ def _kept(name: str, make: Callable[[], T]) -> T:
 
 
 _translating = threading.Lock()
-_building: dict[str, threading.Lock] = {}  # for each layout, so that others go on meanwhile
+_locks: dict[str, threading.Lock] = {}
 _accounts: dict[str, Account] = {}
 _loaded: dict[str, tuple[Code, Any, object]] = {}
+
+
+def _lock(name: str) -> threading.Lock:
+    """Return the lock on building one thing, so that others can be built meanwhile."""
+    return _locks.setdefault(name, threading.Lock())
 
 
 class Program:
@@ -139,10 +144,11 @@ class Program:
             return Surveyor(code.tagged, classes).tree(root).sizes()
 
         def make() -> Code:
-            text = _kept(self._name, translate)
+            with _lock(self._name):
+                text = _kept(self._name, translate)
             return specialise(text, sizes_of(text) if is_sized else None)
 
-        with _building.setdefault(self._name, threading.Lock()):
+        with _lock(name):
             if key not in _loaded:
                 code = _kept(name, make)
                 _loaded[key] = (code, *load(code, {} if is_sized else sizes_of(code)))
