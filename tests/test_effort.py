@@ -65,7 +65,7 @@ def test_work_that_proves_long_starts_again_with_full_code(kept, monkeypatch, st
     monkeypatch.setattr(effort, "PATIENCE", 1e-9)
     assert_same(habitus.run(small(steps)), plain)
     before = kept()
-    habitus.run(small(steps), engine="compiled")
+    habitus.run(scenario(steps=steps), engine="compiled")
     assert kept() == before != set()
 
 

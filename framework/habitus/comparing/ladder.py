@@ -193,15 +193,17 @@ def _part(scenario: Scenario, engine: Engine) -> Run:
 def _run_all(runs: dict[Condition, Run], workers: int) -> dict[Condition, Result]:
     """Run the top rung first. Its code serves the others, and workers compile different things."""
     results: dict[Condition, Result] = {}
-    runs = dict(sorted(runs.items(), key=lambda run: -(run[0].rung or 0)))
+    order = sorted(runs, key=lambda condition: -(condition.rung or 0))
     with progress_bar("compare", len(runs)) as advance, ThreadPoolExecutor(workers) as pool:
         try:
-            for condition, result in zip(runs, pool.map(Run.in_memory, runs.values()), strict=True):
+            for condition, result in zip(
+                order, pool.map(lambda c: runs[c].in_memory(), order), strict=True
+            ):
                 results[condition] = result
                 advance(1)
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
-    return results
+    return {condition: results[condition] for condition in runs}
 
 
 def _scorecard(
