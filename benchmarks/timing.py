@@ -49,7 +49,7 @@ def steps_a_second(scenario, workers=1, **options):
 
     def timed():
         with cores(workers):
-            run = habitus.run(scenario, workers=workers, **options).run
+            run = habitus.run(scenario, workers=workers, engine="compiled", **options).run
         assert set(run["engines"].values()) == {"compiled"}
         return run["steps"] / run["simulation_seconds"]
 
