@@ -58,7 +58,9 @@ def alone(architecture, task, steps=2000, **keys):
 
 def show_rate(title, scenario, fastest, **options):
     """Print a scenario's steps a second on one core. A slow one gets fewer subjects."""
-    seconds = habitus.run(scenario, subjects=2, engine="compiled", **options).run["simulation_seconds"]
+    seconds = habitus.run(scenario, subjects=2, engine="compiled", **options).run[
+        "simulation_seconds"
+    ]
     timed = steps_a_second(scenario, subjects=None if seconds < 0.03 else 2, **options)
     rate = max(timed(), timed())
     print(f"{title}: {rate:,.0f} steps a second; {rate / fastest:.3f} of by hand", flush=True)

@@ -14,7 +14,7 @@ class Journal(Shared):
 
     def __init__(self) -> None:
         # One row for each action of a macro. Memory is taken only as rows are written.
-        self.rows = np.zeros((2**18, 7), np.int64)
+        self.rows = np.empty((2**18, 7), np.int64)
         self.written = np.zeros(1, np.int64)
 
     def macro_formed(self, state: int, actions: np.ndarray) -> None:

@@ -15,7 +15,7 @@ from habitus.engine.subject import Subject, Yoke
 from habitus.support.errors import RunError, users_line
 
 # Events between returns to Python: a millisecond or so of work, in a buffer that stays in cache.
-CAPACITY = {True: 8192, False: 256}
+CAPACITY = {True: 4096, False: 256}
 TRIAL_STEPS, TRIAL_SECONDS = (1, 4, 16, 64, 200), 2.0
 
 
