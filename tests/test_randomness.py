@@ -151,3 +151,13 @@ def test_places_that_are_not_tied_or_not_alike_draw_apart():
     subjects, values = rates({"use": "miller2019", "alpha_h": UNIFORM, **parts}, paths)
     assert (values == subjects[paths].to_numpy().T).all()
     assert np.diff(np.sort(values, axis=0), axis=0).max(axis=1).min() > 0.01
+
+
+def test_a_phase_draws_each_stage_apart_and_tied_places_together():
+    phases = {"a": {"steps": 2}, "b": {"steps": 2, "set": {"alpha1": UNIFORM, "alpha2": UNIFORM}}}
+    given = scenario("hybrid", "two_step", phases=phases, record=["habit.rate", "planner.rate"])
+    first, second = (
+        in_python(given).events.query(f"phase == 'b' and step == {step}") for step in (0, 1)
+    )
+    assert list(second["habit.rate"]) == list(second["planner.rate"])
+    assert not set(first["habit.rate"]) & set(second["habit.rate"])

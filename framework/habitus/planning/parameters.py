@@ -47,9 +47,15 @@ def _known_as(tree: Plugin, path: KeyPath) -> str:
     return names[path] if path in names else dotted((names[path[:-2]], *path[-2:]))
 
 
-def _give(tree: Plugin, targets: Sequence[trees.Target], value: Any) -> None:
-    for path, _, declaration, _ in targets:
-        setattr(follow(tree, path[:-1]), declaration.name, declaration.check(value))
+def _give(tree: Plugin, targets: Sequence[trees.Target], value: Any, stages: int) -> None:
+    """Set some places. One for a stage leaves the other stages, so that each draws apart."""
+    for path, stage, declaration, _ in targets:
+        given, old = declaration.check(value), follow(tree, path)
+        if stage is not None and not isinstance(given, ByStage):
+            held = list(old.stages) if isinstance(old, ByStage) else [old]
+            held += held[-1:] * (max(stages, stage + 1) - len(held))
+            given = ByStage.model_construct(stages=[*held[:stage], given, *held[stage + 1 :]])
+        setattr(follow(tree, path[:-1]), declaration.name, given)
 
 
 class Draw(NamedTuple):
@@ -168,9 +174,9 @@ class ParameterTable:
         settings = [(trees.targets(tree, text), value) for text, value in values.items()]
         tree = copy.deepcopy(tree) if settings else tree
         for targets, value in settings:
-            _give(tree, targets, value)
+            _give(tree, targets, value, self.stages)
         for targets, value in settings:
-            _give(tree, targets, value)  # a later one, for another stage, may have replaced it
+            _give(tree, targets, value, self.stages)  # a later one may have replaced it
             for path, stage, *_ in targets:
                 self._add(tree, phase, path, stage, follow(tree, path))
 
