@@ -14,13 +14,23 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def rarely(function: F) -> F:
     """Mark a method that few steps call, so that compiled code keeps it out of their way."""
-    vars(function)["is_rare"] = True
+    vars(function)["hint"] = "cold noinline"
     return function
 
 
-def is_rare(function: object) -> bool:
-    """Tell whether a function is marked with `rarely`."""
-    return getattr(function, "is_rare", False)
+def apart(function: F) -> F:
+    """Mark a method that holds an inner loop, so that it is optimised by itself."""
+    vars(function)["hint"] = "noinline"
+    return function
+
+
+def hint_of(function: object) -> str:
+    """Return what LLVM is told of a function that is marked."""
+    return getattr(function, "hint", "")
+
+
+def keep_branch() -> None:
+    """Keep the `if` around this as a branch, which the processor may guess and run past."""
 
 
 def prefetch(rows: np.ndarray | Table, position: int) -> None:

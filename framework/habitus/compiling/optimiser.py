@@ -15,6 +15,7 @@ def machine(level: int = 3) -> Any:
     """Describe this processor, and how hard to work at choosing its instructions."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
+    llvm.initialize_native_asmparser()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     # With the small code model a constant is one instruction away, not two.
     model = ("pic", "small") if USES_JITLINK else ("default", "jitdefault")
@@ -43,4 +44,6 @@ def object_file(text: bytes, is_quick: bool = False) -> bytes:
 
 
 if __name__ == "__main__":
+    # A wide load of what was just stored in narrow pieces has to wait until those are written.
+    llvm.set_option("", "-combiner-store-merging=false")
     sys.stdout.buffer.write(object_file(sys.stdin.buffer.read()))

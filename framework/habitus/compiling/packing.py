@@ -32,10 +32,12 @@ class Packer:
             self.kept.append(records := pool.records(layout))
             return records
         if pool.records is None:
-            pool.records, pool.layout = np.zeros(pool.size, layout.dtype), layout
+            # As bytes, because NumPy fills and copies nested records field by field.
+            raw = np.empty((pool.size, layout.dtype.itemsize), np.uint8)
+            raw[: 1 if pool.alike else None] = 0
+            pool.records, pool.layout = np.ndarray(pool.size, layout.dtype, raw), layout
             self._pack(pool.sample(), layout, pool.records[:1])
-            if pool.alike:  # as bytes, because NumPy copies nested records field by field
-                raw = pool.records.view(np.uint8).reshape(pool.size, -1)
+            if pool.alike:
                 raw[1:] = raw[0]
             else:
                 for row in range(1, pool.size):

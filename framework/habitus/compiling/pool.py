@@ -93,17 +93,13 @@ class Pool(Repeated, Generic[T]):
             column = column[str(key)] if column.dtype.names else column[:, int(key)]
         return column
 
-    def columns(self, *path: str | int) -> Iterator[tuple[KeyPath, np.ndarray]]:
-        """Yield each number and array below a path, for all of the records. None reads as 0."""
+    def with_nan(self, *path: str | int) -> Iterator[tuple[KeyPath, np.ndarray]]:
+        """Yield the numbers and arrays below a path that have NaN in some record. None is 0."""
         records = self.get(*path)
-        for name in records.dtype.names or ():
-            key, column = int(name) if name.isdecimal() else name, records[name]
-            if column.dtype.names is not None:
-                yield from (((key, *rest), each) for rest, each in self.columns(*path, key))
-            elif tag_of(name) in (records.dtype.names or ()):
-                yield (key,), np.where(records[tag_of(name)] == TAGS.index(type(None)), 0, column)
-            else:
-                yield (key,), column
+        if records.dtype.alignment == 8:  # or else it has no floats
+            with np.errstate(invalid="ignore"):  # one pass over memory, whatever its bytes are
+                highest = records[:, None].view(float).max(axis=0)
+            yield from _with_nan(records, highest.view(records.dtype))
 
     def copy_to(self, other: "Pool[T]", count: int) -> None:
         """Give the first objects of another pool the values of these records, which are flat."""
@@ -178,6 +174,17 @@ class Table(Repeated):
             values = {name: column[position].tolist() for name, column in self.columns.items()}
             self._rows[position] = Row(values)
         return self._rows[position]
+
+
+def _with_nan(records: np.ndarray, highest: np.ndarray) -> Iterator[tuple[KeyPath, np.ndarray]]:
+    names = records.dtype.names or ()
+    for name in names:
+        key, column = int(name) if name.isdecimal() else name, records[name]
+        if column.dtype.names is not None:
+            yield from (((key, *rest), each) for rest, each in _with_nan(column, highest[name]))
+        elif column.dtype.kind == "f" and np.isnan(highest[name]).any():
+            is_none = tag_of(name) in names and records[tag_of(name)] == TAGS.index(type(None))
+            yield (key,), np.where(is_none, 0, column)
 
 
 def _unpack(thing: object, layout: Layout, record: Any) -> None:

@@ -1,12 +1,13 @@
 """How a plugin declares its parameters, once, for every part of Habitus to read."""
 
+import copy
 import inspect
 import math
 import re
 import typing
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -226,6 +227,7 @@ def named(
     return Parameter(None if optional else REQUIRED, about, names=kind)
 
 
+@lru_cache(maxsize=1024)
 def _declared(cls: type) -> dict[str, Declaration]:
     return {
         name: member
@@ -233,6 +235,14 @@ def _declared(cls: type) -> dict[str, Declaration]:
         for name, member in vars(base).items()
         if isinstance(member, Declaration)
     }
+
+
+def redeclare(cls: type, name: str, default: Any) -> None:
+    """Give a class its own default for a parameter or a part that it inherits."""
+    declaration = copy.copy(_declared(cls)[name])
+    declaration.default = default
+    setattr(cls, name, declaration)
+    _declared.cache_clear()
 
 
 def declarations(cls: type) -> dict[str, Declaration]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from habitus.contract.declarations import REQUIRED, Declaration, aliases, declarations
+from habitus.contract.declarations import REQUIRED, Declaration, aliases, declarations, redeclare
 from habitus.contract.journal import Journal
 from habitus.contract.messages import Phase, Space
 from habitus.contract.stream import Stream
@@ -70,19 +70,15 @@ class Plugin:
 
     def __init_subclass__(cls) -> None:
         """Let a subclass give an inherited parameter or part a new default by plain assignment."""
-        for name, inherited in declarations(cls).items():
+        for name in declarations(cls):
             if name in vars(cls) and not isinstance(vars(cls)[name], Declaration):
-                declaration = copy.copy(inherited)
-                declaration.default = vars(cls)[name]
-                setattr(cls, name, declaration)
+                redeclare(cls, name, vars(cls)[name])
         for name, tied in aliases(cls).items():
             if name in vars(cls) and not isinstance(value := vars(cls)[name], Declaration):
                 delattr(cls, name)
                 example = cls(**{name: value})
                 for head in {str(path[0]) for path, _ in tied.places}:
-                    declaration = copy.copy(declarations(cls)[head])
-                    declaration.default = getattr(example, head)
-                    setattr(cls, head, declaration)
+                    redeclare(cls, head, getattr(example, head))
 
     def __init__(self, **settings: Any) -> None:
         declared = declarations(type(self))

@@ -6,6 +6,7 @@ import numpy as np
 
 from habitus.contract.messages import Space
 
+NOTHING = -0.0  # starts a sum. Adding it changes no number, so compiled code leaves that out
 TIE = 1e-12  # values this close differ by rounding alone
 FAINTEST = 1e-15  # an entry of a trace is dropped once its weight is below this
 
@@ -42,7 +43,7 @@ def delta_rule(estimates: np.ndarray, targets: np.ndarray, rate: float) -> None:
 
 def worth(amounts: np.ndarray, utilities: np.ndarray) -> float:
     """Return what these amounts of each outcome are worth."""
-    total = 0.0
+    total = NOTHING
     for outcome in range(len(utilities)):
         total += amounts[outcome] * utilities[outcome]
     return total

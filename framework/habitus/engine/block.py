@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from habitus.compiling import Pool, Prefetcher, Shared, Slots, prefetch, rarely
+from habitus.compiling import Pool, Prefetcher, Shared, Slots, apart, prefetch, rarely
 from habitus.contract import journal
 from habitus.contract.messages import Event
 from habitus.engine.subject import PhaseTables, Subject
@@ -97,6 +97,7 @@ class Block(Shared):
             cursor[ROW] += 1
         return count
 
+    @apart
     def simulate(
         self, subject: Subject, row: int, tables: PhaseTables, start: int, end: int, until: float
     ) -> int:

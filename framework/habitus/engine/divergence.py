@@ -47,7 +47,7 @@ def _start(tree: Any, path: KeyPath) -> Any:
 def _memories(pool: Pool[Any], place: KeyPath) -> Iterator[tuple[int, KeyPath, np.ndarray]]:
     """Yield the numbers of the tree at a place in each member: a row, a path, and rows from it."""
     if pool.records is not None:
-        yield from ((0, *field) for field in pool.columns(*place))
+        yield from ((0, *field) for field in pool.with_nan(*place))
         return
     for row in range(len(pool)):
         tree = follow(pool[row], place)

@@ -6,18 +6,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from habitus.compiling import Row, Shared, Table, rarely
+from habitus.compiling import Row, Shared, Table, keep_branch, rarely
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
 from habitus.contract.plugin import walk
+from habitus.contract.rules import NOTHING
 from habitus.contract.stream import Stream
 from habitus.engine.variants import ONE_VARIANT, TaskVariants
 from habitus.support.errors import RunError
+from habitus.tasks.tables import TICKET_BITS
 
 STEPS, TRIALS, SECONDS, REWARDS = range(4)
 STATIC = -1
 LARGEST = sys.float_info.max  # quicker to compare with than infinity is
+SMALLEST = sys.float_info.min  # below this, weights have lost their precision
 SLACK = 1 + 1e-9  # a sum of seconds that rounding has left just short of a time has reached it
 PATIENCE = 1_000_000
 STUCK = (
@@ -104,7 +107,7 @@ class Subject:
         self.phase = 0
         self.entered = False
         self.is_informed = False  # of the utilities, which may be changed while it runs
-        self.state = 0
+        self.state = self.seen = 0
         self.clock = 0.0
         self.total_steps = 0
         # Within the phase:
@@ -135,13 +138,17 @@ class Subject:
         step.added_error, step.error_scale, step.least_error = 0.0, 1.0, -math.inf
         step.keeps_sign, step.is_plain = False, len(tables.stimulation) == 0
         self.goal = tables.lengths[row if len(tables.lengths) > 1 else 0]
-        self.state = tables.start
+        self.go_to(tables, tables.start)
         self.steps = self.trials = self.rewards = self.idle = 0
         self.seconds = self.progress = 0.0
         self.is_informed = False
         if self.task_plugins is not None:
             for task in self.task_plugins:
                 task.enter_phase(tables.phase)
+
+    def go_to(self, tables: PhaseTables, state: int) -> None:
+        """Be in a true state."""
+        self.state, self.seen = state, int(tables.nodes[state].seen)
 
     @rarely
     def announce(self, tables: PhaseTables) -> None:
@@ -164,7 +171,7 @@ class Subject:
         edge = tables.edges[number]
         scale = 0.0 if tables.extinction else self.move.scale
         for outcome in range(len(step.outcomes)):
-            step.outcomes[outcome] = scale * edge.amounts[outcome] + 0.0  # never -0.0
+            step.outcomes[outcome] = scale * edge.amounts[outcome]
         if self.owed < self.last_owed:
             self.collect(tables.yoke)
 
@@ -176,10 +183,10 @@ class Subject:
         )
         event.state, event.action, event.next_state = self.state, action, edge.target
         self.arrive(tables, node, number)
-        event.reward, event.duration = float(step.reward), float(step.duration)
+        event.reward, event.duration = step.reward + 0.0, float(step.duration)  # never -0.0
         event.ends_trial = bool(step.ends_trial)
         for outcome in range(len(step.outcomes)):
-            event.outcomes[outcome] = step.outcomes[outcome]
+            event.outcomes[outcome] = step.outcomes[outcome] + 0.0
 
     def reflect(self, tables: PhaseTables, event: Event) -> None:
         """Finish the step that `act` took."""
@@ -198,7 +205,7 @@ class Subject:
     def deliberate(self, node: Row) -> float:
         """Ask the controller for weights, and return their total over the available actions."""
         choice = self.choice
-        choice.state = node.seen
+        choice.state = self.seen
         for action in range(choice.actions):
             choice.available[action] = node.available[action]
             choice.weight[action] = choice.extra_latency[action] = 0.0
@@ -208,26 +215,28 @@ class Subject:
             choice.utilities[outcome] = self.utilities[outcome]
         choice.latency, choice.habit = 0.0, math.nan
         self.controller.decide(choice)
-        total = 0.0
+        total = NOTHING
         for action in range(choice.actions):
             if not node.available[action]:
                 choice.weight[action] = 0.0
             elif not choice.weight[action] >= 0:
                 raise RunError("`decide` gave an available action a weight that is negative or NaN")
             total += choice.weight[action]
-        if not 0 < total <= LARGEST:
+        if not SMALLEST <= total <= LARGEST:
             raise RunError("`decide` gave weights that are all zero, or infinite")
         return total
 
     def draw_action(self, total: float) -> int:
         """Draw in proportion to the weights. One with no weight is never drawn."""
         weight = self.choice.weight
-        point = self.choices.random()
-        chosen, running = 0, 0.0
+        point = self.choices.random() * total  # even when rounded, it is below the total
+        running = NOTHING
         for action in range(len(weight) - 1):
             running += weight[action]
-            chosen += int((running <= point * total) & (running < total))
-        return chosen
+            if point < running:
+                keep_branch()  # choices are often predictable, and then nothing waits for them
+                return action
+        return len(weight) - 1
 
     def draw_edge(self, tables: PhaseTables, node: Row) -> int:
         """Let the task answer the action in `self.step`."""
@@ -241,12 +250,12 @@ class Subject:
                 case = int(self.dynamics[tables.dynamic].condition(move))
                 if not abs(move.scale) <= LARGEST:
                     raise RunError("the task's `condition` gave a `scale` that is not finite")
-        point = self.chance.random() if node.is_chancy[action] else 0.0
         first, end = node.first[action], node.first[action + 1]
         case, chosen = ANY if self.dynamics is None or edges[first].case == ANY else case, first
+        ticket = int(self.chance.bits() >> 64 - TICKET_BITS) if node.is_chancy[action] else 0
+        ticket += case << TICKET_BITS
         for number in range(first, end - 1):  # counted, since a search's branches are mispredicted
-            edge = edges[number]
-            chosen += int(((edge.case == case) & (edge.threshold <= point)) | (edge.case < case))
+            chosen += int(edges[number].threshold <= ticket)
         if self.dynamics is not None and edges[chosen].case != case:
             raise RunError("the task's `condition` gave a case that this action has no edge for")
         return int(chosen)
@@ -254,12 +263,13 @@ class Subject:
     def arrive(self, tables: PhaseTables, node: Row, number: int) -> None:
         """Follow an edge. `self.step` has its action, duration and outcomes; fill in the rest."""
         step, edge = self.step, tables.edges[number]
-        self.state, step.state, step.next_state = edge.target, node.seen, edge.seen
+        step.state, step.next_state = self.seen, edge.seen
+        self.state, self.seen = edge.target, edge.seen
         for action in range(step.actions):
             step.next_available[action] = edge.available[action]
         for cue in range(len(step.cues)):
             step.cues[cue], step.next_cues[cue] = node.cues[cue], edge.cues[cue]
-        first, total, reward = -1, 0.0, 0.0
+        first, total, reward = -1, NOTHING, NOTHING
         for outcome in range(len(step.outcomes)):
             amount = step.outcomes[outcome]
             first = outcome if (first < 0) & (amount != 0) else first

@@ -22,7 +22,7 @@ class TaskVariants(Shared):
 
     of_row: np.ndarray = field(default_factory=lambda: np.zeros(0, np.int64))
     dwell: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
-    threshold: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))
+    threshold: np.ndarray = field(default_factory=lambda: np.zeros((0, 0), np.int64))
     amounts: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0)))
     told: np.ndarray = field(default_factory=lambda: np.zeros((0, 0, 0)))
     telling: np.ndarray = field(default_factory=lambda: np.zeros((0, 0)))

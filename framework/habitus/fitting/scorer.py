@@ -49,6 +49,7 @@ class Scorer(Shared):
         while position < end and self.steps[position].phase == subject.phase:
             recorded = self.steps[position]
             node, action = tables.nodes[recorded.state], recorded.action
+            subject.go_to(tables, recorded.state)
             block.settings.on_step(subject, node.stage)
             weights = subject.deliberate(node)
             chance = choice.weight[action] / weights

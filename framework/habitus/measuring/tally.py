@@ -63,7 +63,7 @@ class Stretches:
                 counts.append(len(own))
             first.append(list(accumulate(counts)))
         self.first = np.array(first)
-        self.subject_bytes = 16 * sum(self.bins(stretch) + 3 for stretch in self.all)
+        self.subject_bytes = 16 * sum(self.bins(stretch) + 4 for stretch in self.all)
 
     def length(self, stretch: Stretch) -> float | None:
         """Return the phase's greatest length in the stretch's unit, if that is known beforehand."""
@@ -132,7 +132,9 @@ class Tally:
         elif self.lengths is not None:
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
         totals = np.zeros((size, self.stretches.bins(stretch), 2))
-        return Sums(unit, float(stretch.width), bounds, totals, np.zeros((size, 3)))
+        return Sums(
+            unit, float(stretch.width), bounds, np.zeros(size, int), totals, np.zeros((size, 3))
+        )
 
     def _counter_of(
         self, events: Pool[Event], observers: Pool[Observer], sums: list[Sums]
@@ -162,15 +164,21 @@ class Tally:
                 subject.advance(steps=TRIAL_STEPS[-2])
             except RunError:
                 return "raising an error" if in_python else ""
+            tally._observe(0)
             totals.append(np.concatenate([sums.totals.ravel() for sums in tally.sums]))
         return "" if np.allclose(totals[0], totals[1], rtol=1e-7, equal_nan=True) else "a total"
 
     def take(self, events: int, journal: np.ndarray) -> None:
         """Add these events to the totals."""
-        if self._open and events:
+        if not events:
+            return
+        if self._open:
             self._make_room(events)
         if self._counter.events is not self.population.block.events:
             self.population.block.events.copy_to(self._counter.events, events)
+        self._observe(events)
+
+    def _observe(self, events: int) -> None:
         try:
             (self._bound.call if self._bound else self._counter.observe)(events)
         except CompiledCodeError as error:
@@ -195,6 +203,7 @@ class Tally:
 
     def means(self) -> list[np.ndarray]:
         """Return each stretch's values by subject and bin. NaN means that nothing counted."""
+        self._observe(0)
         self._check()
         pairs = ((sums.totals[..., 0], sums.totals[..., 1]) for sums in self.sums)
         return [np.divide(a, b, np.full_like(a, np.nan), where=b != 0) for a, b in pairs]

@@ -16,16 +16,19 @@ MOST_BRANCHES = 60
 MacroNames = Mapping[tuple[str, str], Sequence[str]]
 
 
-def state_values(subject: Subject, leg: PhaseTables, states: Mapping[str, int]) -> dict[str, float]:
+def state_values(
+    subject: Subject, tables: PhaseTables, states: Mapping[str, int]
+) -> dict[str, float]:
     """Return the best value in each state: of the controller's `values`, or its first valuer's."""
     controller, choice, found = subject.controller, subject.choice, {}
     valuer = next((p for _, p in by_path(controller) if isinstance(p, Valuer)), None)
     has_own = np.shape(getattr(controller, "values", 0)) >= (choice.actions,)
     if valuer is None and not has_own:
         raise InputError(f"{type(controller).__name__} has no valuer, and keeps no `values`")
-    subject.announce(leg)  # so that no macro is running
-    for name, subject.state in states.items():
-        subject.deliberate(leg.nodes[subject.state])
+    subject.announce(tables)  # so that no macro is running
+    for name, state in states.items():
+        subject.go_to(tables, state)
+        subject.deliberate(tables.nodes[state])
         offered = np.flatnonzero(choice.available).tolist()
         values = (
             vars(controller)["values"][offered]

@@ -13,6 +13,8 @@ from habitus.contract.messages import ANY, Space, Transitions
 from habitus.tasks.graph import Numbers, TaskGraph
 from habitus.tasks.spec import ROUNDING, TransitionSpec
 
+TICKET_BITS = 43
+
 
 def _number(names: Iterable[str]) -> dict[str, int]:
     return {name: position for position, name in enumerate(dict.fromkeys(names))}
@@ -88,7 +90,11 @@ def _totals(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 class Lowered(NamedTuple):
-    """A task's numbers by state and by edge. The last edge of a case has a `threshold` of 1."""
+    """A task's numbers by state and by edge.
+
+    An action takes its first edge whose `threshold` is above a ticket: a whole number with the case
+    in its high bits, and `TICKET_BITS` random ones below.
+    """
 
     dwell: np.ndarray
     p: np.ndarray
@@ -154,7 +160,13 @@ class TaskTables:
         amounts.reshape(*tasks, -1)[..., self._deliveries] = numbers.amounts
         p = numbers.p[..., self._written]
         running, sums = _sums_within(p, self._is_first)
-        lowered = dwell, p / sums, running / sums, amounts[..., self._written, :]
+        tickets = np.ceil(running / sums * 2.0**TICKET_BITS).astype(np.int64)
+        lowered = (
+            dwell,
+            p / sums,
+            tickets + (self.case << TICKET_BITS),
+            amounts[..., self._written, :],
+        )
         return Lowered(*map(np.ascontiguousarray, lowered))
 
     @cached_property

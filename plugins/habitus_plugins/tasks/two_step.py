@@ -11,9 +11,11 @@ ACTIONS, SECOND_STATES = ("A1", "A2"), ("S1", "S2")
 
 def reflected(value: float, low: float, high: float) -> float:
     """Fold a value back between two bounds."""
-    while value < low or value > high:
-        value = 2 * low - value if value < low else 2 * high - value
-    return value
+    while True:
+        value = max(value, 2 * low - value)
+        value = min(value, 2 * high - value)
+        if value >= low:
+            return value
 
 
 def positions(space: Space, kind: str, names: tuple[str, ...]) -> np.ndarray:

@@ -44,8 +44,9 @@ class TrialPlanner(Planner):
 
     def revalue(self, state: int) -> None:
         """Take a state's R from the model, and compute its V."""
-        for action in self.model.options(state):
-            self.reward[state, action] = self.model.reward(state, action)
+        for action in range(self.reward.shape[1]):
+            is_offered = self.model.offers(state, action)
+            self.reward[state, action] = self.model.reward(state, action) if is_offered else 0.0
         for level in range(len(self.ahead)):
             self.ahead[level, state] = max(
                 self.value_at_depth(state, a, level + 1) for a in self.model.options(state)

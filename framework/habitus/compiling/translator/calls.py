@@ -13,7 +13,8 @@ from types import FunctionType, MethodType
 from typing import Any
 
 from habitus.compiling.fingerprint import from_library, module_name
-from habitus.compiling.hints import is_rare
+from habitus.compiling.hints import hint_of
+from habitus.compiling.linking import READABLE
 from habitus.compiling.translator import arrays, library, machine, reductions  # noqa: F401
 from habitus.compiling.translator.code import TOP, Unreachable
 from habitus.compiling.translator.frames import (
@@ -29,6 +30,7 @@ from habitus.compiling.translator.kinds import (
     NONE,
     Array,
     Group,
+    Instance,
     Kind,
     Refusal,
     Union,
@@ -94,7 +96,7 @@ class Translator(Statements):
         if not isinstance(thing, FunctionType) or from_library(thing):
             raise Refusal(_not_compiled(name, thing))
         scope, given = scope_of(thing), self._bind(_signature(thing), name, arguments, keywords)
-        is_ours = thing.__module__.startswith(__package__) and not is_rare(thing)
+        is_ours = thing.__module__.startswith(__package__) and not hint_of(thing)
         if is_ours or scope.is_generator or any(map(has_closure, given.values())):
             return self._inline(scope, thing, given)
         return self._call_function(thing, given)
@@ -210,12 +212,16 @@ class Translator(Statements):
         function.rebinds = {origin for origin in self.rebound if not arrays.is_new(origin)}
         if function.is_recursive and function.rebinds:
             raise Refusal("a recursive function must change arrays in place, with `[:] =`")
-        arguments = (
-            f", {t} {r}" for v in values for t, r in zip(v.kind.parts, v.parts, strict=True)
-        )
         inlines = len(source.__code__.co_code) < SHORT and not function.is_recursive
-        hints = "cold noinline" if is_rare(source) else "alwaysinline" * inlines
-        function.text = self._text("".join(arguments), hints)
+        hints = hint_of(source) or "alwaysinline" * inlines
+        function.text = self._text("".join(map(self._parameters, values)), hints)
+
+    def _parameters(self, value: Value) -> str:
+        """Declare an argument. All of a record may be read, so a read can come before its test."""
+        kind = value.kind
+        if isinstance(kind, Instance) and not kind.is_pool:
+            return f", ptr {READABLE % self.size(f'{kind.layout}')} {value.register}"
+        return "".join(f", {t} {r}" for t, r in zip(kind.parts, value.parts, strict=True))
 
     def _text(self, arguments: str, hints: str) -> str:
         form = result_type(self.function.returns)

@@ -34,6 +34,7 @@ from habitus.compiling.translator.kinds import (
 
 MISSING: Any = inspect.Parameter.empty
 ARGUMENT = ("argument", None)  # the origin of a caller's new arrays
+UNCHANGING = ", !invariant.load !0"  # marks what compiled code never writes
 _BYTE, _FLOAT = np.dtype(np.int8), np.dtype(float)
 
 
@@ -89,7 +90,7 @@ def _load(code: Code, owner: Value, name: str, field: fields.Field) -> Value:
 
     def word(position: int, part: str = "i64", facts: str = "") -> str:
         pointer = _pointer(code, owner, name, 8 * position)
-        return code.emit(f"load {part}, ptr {pointer}{code.module.region('links')}{facts}")
+        return code.emit(f"load {part}, ptr {pointer}{UNCHANGING}{facts}")
 
     match field:
         case fields.Number() | fields.Constant(None):
@@ -140,6 +141,7 @@ def _load_number(code: Code, owner: Value, name: str, field: Any) -> Value:
     if isinstance(kind, Known):
         return NONE
     region, pointer = code.module.region(layout.symbol(name)), _pointer(code, owner, name)
+    region = UNCHANGING if issubclass(layout.cls, fields.Shared) else region
     if isinstance(kind, Number):
         return Value(kind, (arrays.read(code, field.dtype, pointer, region),))
     number = arrays.read(code, _FLOAT, pointer, region)
