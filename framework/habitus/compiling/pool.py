@@ -97,9 +97,8 @@ class Pool(Repeated, Generic[T]):
         """Yield the numbers and arrays below a path that have NaN in some record. None is 0."""
         records = self.get(*path)
         if records.dtype.alignment == 8:  # or else it has no floats
-            with np.errstate(invalid="ignore"):  # one pass over memory, whatever its bytes are
-                highest = records[:, None].view(float).max(axis=0)
-            yield from _with_nan(records, highest.view(records.dtype))
+            has_nan = np.isnan(records[:, None].view(float)).any(axis=0)  # one pass over memory
+            yield from _with_nan(records, has_nan.astype(float).view(records.dtype))
 
     def copy_to(self, other: "Pool[T]", count: int) -> None:
         """Give the first objects of another pool the values of these records, which are flat."""
@@ -176,13 +175,13 @@ class Table(Repeated):
         return self._rows[position]
 
 
-def _with_nan(records: np.ndarray, highest: np.ndarray) -> Iterator[tuple[KeyPath, np.ndarray]]:
+def _with_nan(records: np.ndarray, marks: np.ndarray) -> Iterator[tuple[KeyPath, np.ndarray]]:
     names = records.dtype.names or ()
     for name in names:
         key, column = int(name) if name.isdecimal() else name, records[name]
         if column.dtype.names is not None:
-            yield from (((key, *rest), each) for rest, each in _with_nan(column, highest[name]))
-        elif column.dtype.kind == "f" and np.isnan(highest[name]).any():
+            yield from (((key, *rest), each) for rest, each in _with_nan(column, marks[name]))
+        elif column.dtype.kind == "f" and marks[name].any():
             is_none = tag_of(name) in names and records[tag_of(name)] == TAGS.index(type(None))
             yield (key,), np.where(is_none, 0, column)
 

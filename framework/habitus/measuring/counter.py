@@ -37,7 +37,7 @@ class Subtotal:
         """Show a measure some events, and add its observations."""
         total, weight, count = self.total, self.weight, self.count
         highest, lowest = self.highest, self.lowest
-        for position in range(start, end):
+        for position in range(max(start, 0), min(end, len(events))):  # so none needs a check
             value = float(measure.observe(events[position]))
             counts = not math.isnan(value)
             total += value if counts else 0.0
