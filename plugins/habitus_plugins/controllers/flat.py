@@ -67,7 +67,6 @@ class Flat(Controller):
         choice.latency = self.latency
         for valuer in self.valuers():
             valuer.prepare(choice)
-        self.values[:] = 0.0  # those that are not available
         if self.arbiter is not None and self.planner is not None and self.habit is not None:
             self.arbiter.combine(choice, self.planner, self.habit, self.values)
         else:
