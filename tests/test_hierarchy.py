@@ -275,7 +275,8 @@ def weights(tree, space, tables, seed, path=(), lesion=()):
     subject.enter(tables, 0)
     subject.announce(tables)
     for _ in range(600):
-        subject.act(tables, tables.nodes[subject.state], event)
+        subject.deliberate(node := tables.nodes[subject.state])
+        subject.act(tables, node, event)
         yield subject.choice.weight[0] / subject.choice.weight.sum()
         subject.reflect(tables, event)
 

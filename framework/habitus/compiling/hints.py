@@ -29,10 +29,6 @@ def hint_of(function: object) -> str:
     return getattr(function, "hint", "")
 
 
-def keep_branch() -> None:
-    """Keep the `if` around this as a branch, which the processor may guess and run past."""
-
-
 def prefetch(rows: np.ndarray | Table, position: int) -> None:
     """Say that a row of a large array will soon be read, so that compiled code can fetch it now."""
 

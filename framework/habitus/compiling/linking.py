@@ -3,7 +3,6 @@
 import ctypes
 import itertools
 import os
-import re
 import subprocess
 import sys
 import threading
@@ -21,7 +20,6 @@ from habitus.compiling.layout import Tagged
 from habitus.support.errors import RunError
 
 ENTRY = "entry"
-READABLE = "dereferenceable(%s)"  # of an argument, with the register of its record's size
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_double)
 LONG_TEXT = 200_000  # bytes, from which optimising takes much longer than starting a process
 _loading = threading.Lock()
@@ -56,15 +54,9 @@ def specialise(code: Code, sizes: Mapping[str, int] | None) -> Code:
     Without them the code suits any sizes, and is hardly optimised: that would take minutes.
     """
     form = f"constant [{len(code.sizes)} x i64]"
-    numbers = _numbers(code, sizes or {})
-    listed = ", ".join(f"i64 {number}" for number in numbers)
-    table = f"external {form}" if sizes is None else f"private {form} [{listed}]"
-
-    def readable(found: re.Match[str]) -> str:
-        return READABLE % size if (size := numbers[int(found[1])]) else ""
-
-    body = re.sub(r"dereferenceable\(%size(\d+)\)", readable, code.content.decode())
-    text = f"@sizes = {table}\n{body}".encode()
+    numbers = ", ".join(f"i64 {number}" for number in _numbers(code, sizes or {}))
+    table = f"external {form}" if sizes is None else f"private {form} [{numbers}]"
+    text = f"@sizes = {table}\n".encode() + code.content
     if sizes is None or len(text) < LONG_TEXT:
         return replace(code, content=optimiser.object_file(text, is_quick=sizes is None))
     # LLVM does one thing at a time in a process, and does not give its memory back.

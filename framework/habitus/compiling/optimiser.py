@@ -15,7 +15,6 @@ def machine(level: int = 3) -> Any:
     """Describe this processor, and how hard to work at choosing its instructions."""
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
-    llvm.initialize_native_asmparser()
     target = llvm.Target.from_triple(llvm.get_process_triple())
     # With the small code model a constant is one instruction away, not two.
     model = ("pic", "small") if USES_JITLINK else ("default", "jitdefault")

@@ -10,7 +10,7 @@ from habitus.contract import journal
 from habitus.contract.messages import Event
 from habitus.engine.subject import PhaseTables, Subject
 
-ROW, LIMIT, STAMPED = range(3)
+ROW, LIMIT, STAMPED, ALONE = range(4)
 CROWDED = 4096  # journal rows
 MANY_STATES = 1000  # from here on, subjects outgrow a core's own cache
 
@@ -54,73 +54,88 @@ class Block(Shared):
     """Subjects of one architecture and group, and the buffers that they write to.
 
     Attributes:
+        runs: Where a run of events starts, its end and how many subjects take turns in it.
         signals: The plugins' numbers that are recorded.
         columns: Where each of them goes in `Event.signals`.
         by_state: The subjects' arrays that seem to have a row for each state.
-        cursor: The subject being advanced, its most steps in all, and the journal rows stamped.
+        cursor: The subject being advanced, its most steps in all, the journal rows stamped, and
+            how many of the first subjects go alone. The others go two abreast, since most of a
+            step is spent waiting for its own arithmetic.
     """
 
     subjects: Pool[Subject]
     phases: Pool[PhaseTables]
     events: Pool[Event]
+    runs: np.ndarray
     journal: journal.Journal
     settings: Settings
     signals: Slots
     columns: np.ndarray
     by_state: Prefetcher
-    cursor: np.ndarray = field(default_factory=lambda: np.array([0, 2**62, 0]))
+    cursor: np.ndarray = field(default_factory=lambda: np.array([0, 2**62, 0, 0]))
 
     def advance(self, until: float) -> int:
         """Step each subject until its clock reaches `until`, and return the number of events.
 
         It returns early when a buffer is full; `cursor[ROW]` is then short of the last subject.
         """
-        count, cursor, limit = 0, self.cursor, self.cursor[LIMIT]
-        while cursor[ROW] < len(self.subjects):
-            row = cursor[ROW]
-            subject = self.subjects[row]
-            while subject.phase < len(self.phases) and subject.total_steps < limit:
-                tables = self.phases[subject.phase]
-                if count == len(self.events) or cursor[STAMPED] > CROWDED:
-                    return count
-                tables.variants.show(row, tables.nodes, tables.edges)
-                if not subject.entered:
-                    self.enter(subject, row)
-                if not subject.is_informed:
-                    subject.announce(tables)
-                    self.stamp(row, tables, subject.steps)
-                if subject.clock >= until:
-                    break
-                end = min(len(self.events), count + limit - subject.total_steps)
-                count = self.simulate(subject, row, tables, count, end, until)
-                self.stamp(row, tables, self.events[count - 1].step)
-            cursor[ROW] += 1
+        count, cursor = 0, self.cursor
+        while (row := cursor[ROW]) < len(self.subjects):
+            if count + 2 > len(self.events) or cursor[STAMPED] > CROWDED:
+                break
+            has_partner = cursor[ALONE] <= row < len(self.subjects) - 1
+            first = self.next_phase(row, until)
+            second = self.next_phase(row + 1, until) if has_partner else len(self.phases)
+            if (phase := min(first, second)) == len(self.phases):
+                cursor[ROW] += 1 + has_partner
+            else:  # one that is a phase ahead waits for the other
+                abreast, start = 1 + (first == second), count
+                count = self.simulate(row + (second < first), abreast, phase, start, until)
+                self.runs[start, 0], self.runs[start, 1] = count, abreast
         return count
 
+    def next_phase(self, row: int, until: float) -> int:
+        """Get a subject ready for its next step, and return its phase: past the last if none."""
+        subject = self.subjects[row]
+        if subject.phase == len(self.phases) or subject.total_steps >= self.cursor[LIMIT]:
+            return len(self.phases)
+        tables = self.phases[subject.phase]
+        tables.variants.show(row, tables.nodes, tables.edges)
+        if not subject.entered:
+            self.enter(subject, row)
+        if not subject.is_informed:
+            subject.announce(tables)
+            self.stamp(row, tables, subject.steps)
+        return subject.phase if subject.clock < until else len(self.phases)
+
     @apart
-    def simulate(
-        self, subject: Subject, row: int, tables: PhaseTables, start: int, end: int, until: float
-    ) -> int:
-        """Fill events until the phase or time is up or the journal grows, and return how far."""
-        written = self.journal.written
-        before, is_large = written[0], len(tables.nodes) >= MANY_STATES
-        for position in range(start, end):
-            event, node = self.events[position], tables.nodes[subject.state]
-            self.settings.on_step(subject, node.stage)
-            if is_large:  # fetch the edges while it decides, and the next state while it learns
-                for number in range(node.first[0], node.first[len(node.available)]):
-                    prefetch(tables.edges, number)
-            subject.act(tables, node, event)
-            if is_large:
-                prefetch(tables.nodes, subject.state)
-                self.by_state.fetch(subject, subject.step.next_state)
-            subject.reflect(tables, event)
-            event.row = row
-            for slot in range(self.signals.count):
-                event.signals[self.columns[slot]] = self.signals.read(subject, slot)
-            if not subject.entered or subject.clock >= until or written[0] > before:
-                return position + 1
-        return end
+    def simulate(self, first: int, abreast: int, phase: int, position: int, until: float) -> int:
+        """Let subjects take turns until one must stop or a buffer is full, and return how far."""
+        tables, goes_on = self.phases[phase], True
+        is_large = len(tables.nodes) >= MANY_STATES
+        while goes_on and position + abreast <= len(self.events):
+            for row in range(first, first + abreast):
+                subject = self.subjects[row]
+                node = tables.nodes[subject.state]
+                self.settings.on_step(subject, node.stage)
+                if is_large:  # fetch the edges while it decides, and the next state while it learns
+                    for number in range(node.first[0], node.first[len(node.available)]):
+                        prefetch(tables.edges, number)
+                subject.deliberate(node)
+                goes_on &= self.stamp(row, tables, subject.steps)
+            for row in range(first, first + abreast):
+                subject, event = self.subjects[row], self.events[position]
+                subject.act(tables, tables.nodes[subject.state], event)
+                if is_large:
+                    prefetch(tables.nodes, subject.state)
+                    self.by_state.fetch(subject, subject.seen)
+                subject.reflect(tables, event)
+                event.row, position = row, position + 1
+                for slot in range(self.signals.count):
+                    event.signals[self.columns[slot]] = self.signals.read(subject, slot)
+                goes_on &= self.stamp(row, tables, event.step) & subject.entered
+                goes_on &= (subject.clock < until) & (subject.total_steps < self.cursor[LIMIT])
+        return position
 
     @rarely
     def enter(self, subject: Subject, row: int) -> None:
@@ -130,10 +145,12 @@ class Block(Shared):
             subject.begin()
         subject.enter(self.phases[subject.phase], row)
 
-    def stamp(self, row: int, tables: PhaseTables, step: int) -> None:
-        """Say whose the journal's newest rows are."""
+    def stamp(self, row: int, tables: PhaseTables, step: int) -> bool:
+        """Say whose the journal's newest rows are, and tell whether there were none."""
+        had_none = True
         while self.cursor[STAMPED] < self.journal.written[0]:
-            entry = self.journal.rows[self.cursor[STAMPED]]
+            entry, had_none = self.journal.rows[self.cursor[STAMPED]], False
             entry[journal.SUBJECT], entry[journal.PHASE] = row, tables.phase.number
             entry[journal.STEP] = step
             self.cursor[STAMPED] += 1
+        return had_none

@@ -169,6 +169,7 @@ class Cohort:
             subjects=Pool(subject, len(values), self.is_alike),
             phases=Pool(phases.__getitem__, len(phases), alike=False),
             events=Pool(lambda _: Event(group.true.outcomes, room), capacity),
+            runs=np.zeros((capacity, 2), np.int64),
             journal=journal,
             settings=settings,
             signals=Slots([(*MODEL, *path) for path in self.signal_paths.values()]),

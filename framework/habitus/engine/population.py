@@ -9,7 +9,7 @@ import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError
 from habitus.contract.stream import keyed_words
-from habitus.engine.block import LIMIT, ROW, STAMPED, Block
+from habitus.engine.block import ALONE, LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
 from habitus.engine.subject import Subject, Yoke
 from habitus.support.errors import RunError, users_line
@@ -20,7 +20,10 @@ TRIAL_STEPS, TRIAL_SECONDS = (1, 4, 16, 64, 200), 2.0
 
 
 class Listener(Protocol):
-    """Reads a population's buffers each time that they fill."""
+    """Reads a population's buffers each time that they fill.
+
+    Two subjects' events may alternate, unless it asks the population to `keep_order`.
+    """
 
     def start(self, population: "Population") -> None:
         """Forget everything: the subjects are at the start of their runs."""
@@ -38,6 +41,7 @@ class Deliveries:
     def start(self, population: "Population") -> None:
         """Forget everything."""
         self._events, self._size = population.events, len(population.subjects)
+        population.keep_order()
         self._parts: list[tuple[np.ndarray, ...]] = []
         self.take(0, np.zeros(0))
 
@@ -84,7 +88,7 @@ class Population:
         self.rows = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
         self.points, self.subjects = cohort.plan.split(self.rows)
         self._revalued: list[tuple[float, int, float]] = []
-        self._yokes = {}
+        self._yokes, self._has_failed = {}, False
         for number, (partners, phase) in cohort.partners.items() if will_run else ():
             deliveries = Deliveries(phase)
             Population(partners, rows, [deliveries]).advance()
@@ -101,6 +105,9 @@ class Population:
         try:
             self._bound = cohort.stepping.bind(block, self._trial) if compiled else None
             self.is_compiled = self._bound is not None
+            has_variants = any(len(tables.variants.of_row) for tables in phases)
+            if has_variants or self._has_failed or not self.is_compiled:
+                self.keep_order()
             seed_streams(block, cohort.table.key, self.subjects)
             for listener in self.listeners:
                 listener.start(self)
@@ -108,6 +115,10 @@ class Population:
             self._accounts = [(loop, loop.account) for loop in loops if loop.account]
         except NotCompilableError:
             self._start(in_python)
+
+    def keep_order(self, rows: float = math.inf) -> None:
+        """Have each of so many first subjects go alone, one after another."""
+        self.block.cursor[ALONE] = max(self.block.cursor[ALONE], min(rows, len(self.rows)))
 
     def _trial(self) -> str:
         """Take one subject's first steps both ways, and name what differs."""
@@ -182,6 +193,9 @@ class Population:
         except CompiledCodeError as error:
             why = error
         row = self.block.cursor[ROW]
+        if self.block.cursor[ALONE] <= row < len(self.rows) - 1:
+            self._has_failed = True
+            raise NotCompilableError("subjects must go alone, to show which is the first to fail")
         self._repeat_in_python(self.rows[row], int(self.block.subjects.get("total_steps")[row]))
         return self.cohort.stepping.retreat(self._bound, why)
 

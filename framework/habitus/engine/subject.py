@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from habitus.compiling import Row, Shared, Table, keep_branch, rarely
+from habitus.compiling import Row, Shared, Table, rarely
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
@@ -108,7 +108,7 @@ class Subject:
         self.entered = False
         self.is_informed = False  # of the utilities, which may be changed while it runs
         self.state = self.seen = 0
-        self.clock = 0.0
+        self.clock = self.total_weight = 0.0
         self.total_steps = 0
         # Within the phase:
         self.steps = 0
@@ -160,9 +160,9 @@ class Subject:
             plugin.enter_phase(tables.phase)
 
     def act(self, tables: PhaseTables, node: Row, event: Event) -> None:
-        """Take one step from the present state, and describe it in `event`."""
+        """Take one step by the weights from `deliberate`, and describe it in `event`."""
         choice, step = self.choice, self.step
-        action = self.draw_action(self.deliberate(node))
+        action = self.draw_action()
         latency = choice.latency + choice.extra_latency[action]
         if not 0 <= latency <= LARGEST:
             raise RunError("the latency must be a finite number of seconds, 0 or more")
@@ -202,8 +202,8 @@ class Subject:
                 step.outcomes[outcome] += yoke.amounts[self.owed, outcome]
             self.owed += 1
 
-    def deliberate(self, node: Row) -> float:
-        """Ask the controller for weights, and return their total over the available actions."""
+    def deliberate(self, node: Row) -> None:
+        """Ask the controller for weights, and total those of the available actions."""
         choice = self.choice
         choice.state = self.seen
         for action in range(choice.actions):
@@ -224,19 +224,17 @@ class Subject:
             total += choice.weight[action]
         if not SMALLEST <= total <= LARGEST:
             raise RunError("`decide` gave weights that are all zero, or infinite")
-        return total
+        self.total_weight = total
 
-    def draw_action(self, total: float) -> int:
+    def draw_action(self) -> int:
         """Draw in proportion to the weights. One with no weight is never drawn."""
         weight = self.choice.weight
-        point = self.choices.random() * total  # even when rounded, it is below the total
-        running = NOTHING
+        point = self.choices.random() * self.total_weight  # even when rounded, it is below that
+        chosen, running = 0, NOTHING
         for action in range(len(weight) - 1):
             running += weight[action]
-            if point < running:
-                keep_branch()  # choices are often predictable, and then nothing waits for them
-                return action
-        return len(weight) - 1
+            chosen += int(running <= point)
+        return chosen
 
     def draw_edge(self, tables: PhaseTables, node: Row) -> int:
         """Let the task answer the action in `self.step`."""

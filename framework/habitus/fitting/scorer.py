@@ -51,8 +51,8 @@ class Scorer(Shared):
             node, action = tables.nodes[recorded.state], recorded.action
             subject.go_to(tables, recorded.state)
             block.settings.on_step(subject, node.stage)
-            weights = subject.deliberate(node)
-            chance = choice.weight[action] / weights
+            subject.deliberate(node)
+            chance = choice.weight[action] / subject.total_weight
             product *= max(chance, FLOOR)
             if product < FLOOR:  # a logarithm costs a third as much as a step
                 self.totals[row], product = self.totals[row] + math.log(product), 1.0

@@ -33,28 +33,29 @@ class Subtotal:
         self.time = 0.0
 
     @apart
-    def take(self, measure: Measure, events: Pool[Event], start: int, end: int) -> None:
-        """Show a measure some events, and add its observations."""
+    def take(self, measure: Measure, events: Pool[Event], at: int, last: int, stride: int) -> None:
+        """Show a measure the events from `at` to `last`, and add its observations."""
         total, weight, count = self.total, self.weight, self.count
         highest, lowest = self.highest, self.lowest
-        for position in range(max(start, 0), min(end, len(events))):  # so none needs a check
-            value = float(measure.observe(events[position]))
+        while at <= last:
+            event, at = events[at], at + stride
+            value = float(measure.observe(event))
             counts = not math.isnan(value)
             total += value if counts else 0.0
-            weight += float(measure.weight(events[position])) if counts else 0.0
+            weight += float(measure.weight(event)) if counts else 0.0
             count += 1.0 if counts else 0.0
             highest, lowest = max(highest, value), min(lowest, value)
         self.total, self.weight, self.count = total, weight, count
         self.highest, self.lowest = highest, lowest
 
-    def reach(self, events: Pool[Event], start: int, end: int) -> int:
-        """Return the position of the first later event that is past the edge, or else `end`."""
-        end, position = min(end, start + max(1, self.step - events[start].step)), start + 1
-        if not self.is_past(events[end - 1]):
-            return end
-        while position < end and not self.is_past(events[position]):
-            position += 1
-        return position
+    def reach(self, events: Pool[Event], start: int, last: int, stride: int) -> int:
+        """Return the position of the last of these events before the next edge, or else `start`."""
+        last = min(last, start + stride * max(0, self.step - events[start].step - 1))
+        if not self.is_past(events[last]):
+            return last
+        while start < last and not self.is_past(events[start + stride]):
+            start += stride
+        return start
 
     def is_past(self, event: Event) -> bool:
         """Tell whether an event lies beyond the next edge."""
@@ -135,9 +136,11 @@ class Counter(Shared):
     """Adds a buffer of events to a block's sums.
 
     Measure m in phase p adds to `sums[first[p, m]]` and on, up to `sums[first[p, m + 1]]`.
+    The `events` and their `runs` are a `Block`'s.
     """
 
     events: Pool[Event]
+    runs: np.ndarray
     phases: Pool[Phase]
     observers: Pool[Observer]
     sums: Pool[Sums]
@@ -145,36 +148,32 @@ class Counter(Shared):
 
     def observe(self, count: float) -> int:
         """Show the first `count` events to every measure. With 0, bring the sums up to date."""
-        start = 0
-        while start < count:
-            end = self.end_of_part(start, min(int(count), start + SHARE))
-            opening = self.events[start]
-            observer = self.observers[opening.row]
-            if opening.step == 0:
-                observer.enter(self.phases[opening.phase])
-            for number in range(len(observer.measures)):
-                part, position = observer.subtotals[number], start
-                while position < end:
-                    if (event := self.events[position]).step == 0 or part.is_past(event):
-                        self.cross_edge(part, number, event)
-                    stop = part.reach(self.events, position, end)
-                    part.take(observer.measures[number], self.events, position, stop)
-                    position = stop
-            start = end
+        run = 0
+        while run < count:
+            end, abreast = self.runs[run, 0], self.runs[run, 1]
+            for start in range(run, end, SHARE):
+                for lane in range(abreast):
+                    self.follow(start + lane, min(start + SHARE, end) - abreast + lane, abreast)
+            run = end
         if count == 0:
             for row in range(len(self.observers)):
                 for part in self.observers[row].subtotals:
                     self.hand_in(part, row)
         return 0
 
-    def end_of_part(self, start: int, end: int) -> int:
-        """Find by bisection where the events of one subject and phase end."""
-        opening, low = self.events[start], start + 1
-        while low < end:
-            event = self.events[middle := (low + end) // 2]
-            is_same = event.row == opening.row and event.phase == opening.phase
-            low, end = (middle + 1, end) if is_same else (low, middle)
-        return end
+    def follow(self, start: int, last: int, stride: int) -> None:
+        """Show each measure these events, which are those of one subject in one phase."""
+        events, observer = self.events, self.observers[self.events[start].row]
+        if events[start].step == 0:
+            observer.enter(self.phases[events[start].phase])
+        for number in range(len(observer.measures)):
+            part, position = observer.subtotals[number], start
+            while position <= last:
+                if events[position].step == 0 or part.is_past(events[position]):
+                    self.cross_edge(part, number, events[position])
+                stop = part.reach(events, position, last, stride)
+                part.take(observer.measures[number], events, position, stop, stride)
+                position = stop + stride
 
     @apart
     def hand_in(self, part: Subtotal, row: int) -> None:

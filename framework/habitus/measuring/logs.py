@@ -84,6 +84,7 @@ class Log:
         """Forget everything."""
         self.population = population
         self._rows = int(np.count_nonzero(population.rows < self.first))
+        population.keep_order(self._rows)
         self._events = [self._copy(0)]
         self._macros = [np.zeros((0, 7), np.int64)]
 
@@ -91,7 +92,7 @@ class Log:
         return [column.copy() for column in self.population.events(count, *_FIELDS)]
 
     def take(self, events: int, journal: np.ndarray) -> None:
-        """Keep what is wanted of the buffers. Subjects come in order."""
+        """Keep what is wanted of the buffers."""
         if len(journal):
             self._macros.append(journal.copy())
         buffer = self.population.block.events
@@ -125,6 +126,7 @@ class Log:
         """Return the rows of `macros.parquet`."""
         cohort, words = self.population.cohort, self.vocabulary
         rows = np.concatenate(self._macros)
+        rows = rows[np.argsort(rows[:, columns.SUBJECT], kind="stable")]
         starts = np.flatnonzero(rows[:, columns.POSITION] == 0)
         heads, seen = rows[starts], cohort.group.seen.names
         is_action = rows[:, columns.ACTION] != columns.SUBGOAL

@@ -93,6 +93,7 @@ class Lengths:
     def start(self, population: Population) -> None:
         """Forget everything."""
         self._events = population.events
+        population.keep_order()
         self.found = np.zeros((len(population.subjects), len(population.block.phases), len(UNITS)))
 
     def take(self, events: int, journal: np.ndarray) -> None:
@@ -142,7 +143,9 @@ class Tally:
         tables = self.population.block.phases
         phases = Pool(lambda number: tables.make(number).phase, len(tables), alike=False)
         totals = Pool(sums.__getitem__, len(sums), alike=False)
-        return Counter(events, phases, observers, totals, self.stretches.first)
+        return Counter(
+            events, self.population.block.runs, phases, observers, totals, self.stretches.first
+        )
 
     def _bind(self) -> None:
         events, loop = self.population.block.events, self.cohort.measuring

@@ -14,7 +14,6 @@ from typing import Any
 
 from habitus.compiling.fingerprint import from_library, module_name
 from habitus.compiling.hints import hint_of
-from habitus.compiling.linking import READABLE
 from habitus.compiling.translator import arrays, library, machine, reductions  # noqa: F401
 from habitus.compiling.translator.code import TOP, Unreachable
 from habitus.compiling.translator.frames import (
@@ -30,7 +29,6 @@ from habitus.compiling.translator.kinds import (
     NONE,
     Array,
     Group,
-    Instance,
     Kind,
     Refusal,
     Union,
@@ -212,16 +210,11 @@ class Translator(Statements):
         function.rebinds = {origin for origin in self.rebound if not arrays.is_new(origin)}
         if function.is_recursive and function.rebinds:
             raise Refusal("a recursive function must change arrays in place, with `[:] =`")
+        arguments = (
+            f", {t} {r}" for v in values for t, r in zip(v.kind.parts, v.parts, strict=True)
+        )
         inlines = len(source.__code__.co_code) < SHORT and not function.is_recursive
-        hints = hint_of(source) or "alwaysinline" * inlines
-        function.text = self._text("".join(map(self._parameters, values)), hints)
-
-    def _parameters(self, value: Value) -> str:
-        """Declare an argument. All of a record may be read, so a read can come before its test."""
-        kind = value.kind
-        if isinstance(kind, Instance) and not kind.is_pool:
-            return f", ptr {READABLE % self.size(f'{kind.layout}')} {value.register}"
-        return "".join(f", {t} {r}" for t, r in zip(kind.parts, value.parts, strict=True))
+        function.text = self._text("".join(arguments), hint_of(source) or "alwaysinline" * inlines)
 
     def _text(self, arguments: str, hints: str) -> str:
         form = result_type(self.function.returns)

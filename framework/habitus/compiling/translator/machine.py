@@ -73,12 +73,6 @@ def _prefetch_within(code: Code, owner: Value, distance: Value) -> Value:
     return _fetch(code, owner.register, distance.register)
 
 
-@handles(hints.keep_branch)
-def _keep_branch(code: Code) -> Value:
-    code.block.append('call void asm sideeffect "", ""() memory(inaccessiblemem: write)')
-    return NONE
-
-
 @handles(hints.add64)
 def _add64(code: Code, a: Value, b: Value) -> Value:
     return scalar(Word, code.emit(f"add i64 {numbers.word(code, a)}, {numbers.word(code, b)}"))
