@@ -111,10 +111,16 @@ class Block(Shared):
     @apart
     def simulate(self, first: int, abreast: int, phase: int, position: int, until: float) -> int:
         """Let subjects take turns until one must stop or a buffer is full, and return how far."""
-        tables, goes_on = self.phases[phase], True
-        is_large = len(tables.nodes) >= MANY_STATES
-        while goes_on and position + abreast <= len(self.events):
-            for row in range(first, first + abreast):
+        tables, written, rows = (
+            self.phases[phase],
+            self.journal.written,
+            range(first, first + abreast),
+        )
+        stamped, is_large = int(written[0]), len(tables.nodes) >= MANY_STATES
+        steps = min(self.cursor[LIMIT] - self.subjects[row].total_steps for row in rows)
+        end = position + abreast * min(steps, (len(self.events) - position) // abreast)
+        while position < end:
+            for row in rows:
                 subject = self.subjects[row]
                 node = tables.nodes[subject.state]
                 self.settings.on_step(subject, node.stage)
@@ -122,8 +128,9 @@ class Block(Shared):
                     for number in range(node.first[0], node.first[len(node.available)]):
                         prefetch(tables.edges, number)
                 subject.deliberate(node)
-                goes_on &= self.stamp(row, tables, subject.steps)
-            for row in range(first, first + abreast):
+                if written[0] > stamped:
+                    stamped, end = self.stamp(row, tables, subject.steps), 0
+            for row in rows:
                 subject, event = self.subjects[row], self.events[position]
                 subject.act(tables, tables.nodes[subject.state], event)
                 if is_large:
@@ -133,8 +140,8 @@ class Block(Shared):
                 event.row, position = row, position + 1
                 for slot in range(self.signals.count):
                     event.signals[self.columns[slot]] = self.signals.read(subject, slot)
-                goes_on &= self.stamp(row, tables, event.step) & subject.entered
-                goes_on &= (subject.clock < until) & (subject.total_steps < self.cursor[LIMIT])
+                if written[0] > stamped or not subject.entered or subject.clock >= until:
+                    stamped, end = self.stamp(row, tables, event.step), 0
         return position
 
     @rarely
@@ -145,12 +152,12 @@ class Block(Shared):
             subject.begin()
         subject.enter(self.phases[subject.phase], row)
 
-    def stamp(self, row: int, tables: PhaseTables, step: int) -> bool:
-        """Say whose the journal's newest rows are, and tell whether there were none."""
-        had_none = True
+    @rarely
+    def stamp(self, row: int, tables: PhaseTables, step: int) -> int:
+        """Say whose the journal's newest rows are, and return how many rows it has."""
         while self.cursor[STAMPED] < self.journal.written[0]:
-            entry, had_none = self.journal.rows[self.cursor[STAMPED]], False
+            entry = self.journal.rows[self.cursor[STAMPED]]
             entry[journal.SUBJECT], entry[journal.PHASE] = row, tables.phase.number
             entry[journal.STEP] = step
             self.cursor[STAMPED] += 1
-        return had_none
+        return int(self.cursor[STAMPED])

@@ -22,9 +22,9 @@ STATIC = -1
 LARGEST = sys.float_info.max  # quicker to compare with than infinity is
 SMALLEST = sys.float_info.min  # below this, weights have lost their precision
 SLACK = 1 + 1e-9  # a sum of seconds that rounding has left just short of a time has reached it
-PATIENCE = 1_000_000
+PATIENCE = 2**20
 STUCK = (
-    f"the phase has come no nearer to its end in {PATIENCE:,} steps. The subject may be going in "
+    "the phase has come no nearer to its end in a million steps. The subject may be going in "
     "circles, or macros may have replaced every way out. End the phase by `steps` to see"
 )
 
@@ -115,9 +115,8 @@ class Subject:
         self.trials = 0
         self.seconds = 0.0
         self.rewards = 0
-        self.progress = 0.0
+        self.progress = 0.0  # when it was last looked at
         self.goal = 0.0
-        self.idle = 0
         self.owed = self.last_owed = 0  # positions in the yoke
 
     def begin(self) -> None:
@@ -139,7 +138,7 @@ class Subject:
         step.keeps_sign, step.is_plain = False, len(tables.stimulation) == 0
         self.goal = tables.lengths[row if len(tables.lengths) > 1 else 0]
         self.go_to(tables, tables.start)
-        self.steps = self.trials = self.rewards = self.idle = 0
+        self.steps = self.trials = self.rewards = 0
         self.seconds = self.progress = 0.0
         self.is_informed = False
         if self.task_plugins is not None:
@@ -296,10 +295,10 @@ class Subject:
         else:
             self.rewards += int(self.step.outcome >= 0)
             progress = float(self.rewards)
-        self.idle = 0 if progress > self.progress else self.idle + 1
-        self.progress = progress
-        if self.idle >= PATIENCE:
-            raise RunError(STUCK)
+        if self.steps % PATIENCE == 0:
+            if progress == self.progress:
+                raise RunError(STUCK)
+            self.progress = progress
         self.total_steps += 1
         if progress >= self.goal:
             self.phase += 1
