@@ -13,7 +13,7 @@ import re
 import sys
 import uuid
 from collections.abc import Iterable, Iterator
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from types import CodeType, FunctionType, MappingProxyType, MethodType, ModuleType, NoneType
 from typing import Any
 
@@ -58,9 +58,21 @@ def nested_code(code: CodeType) -> Iterator[CodeType]:
             yield from nested_code(constant)
 
 
+@lru_cache(maxsize=4096)
+def _names(code: CodeType) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for each in nested_code(code) for name in each.co_names))
+
+
+@lru_cache(maxsize=4096)
+def _bytecode_fingerprint(code: CodeType) -> str:
+    names = code.co_names, code.co_varnames, code.co_freevars
+    arguments = code.co_argcount, code.co_kwonlyargcount
+    return fingerprint((code.co_code, code.co_exceptiontable, code.co_consts, names, arguments))
+
+
 def _outer_names(function: FunctionType) -> dict[str, Any]:
     """Return the globals and closure variables that a function may read."""
-    names = [name for code in nested_code(function.__code__) for name in code.co_names]
+    names = _names(function.__code__)
     found = {name: function.__globals__[name] for name in names if name in function.__globals__}
     for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
         try:
@@ -105,6 +117,8 @@ class _Walk:
     def visit(self, thing: Any) -> None:
         if type(thing) in (NoneType, bool, int, float, complex, str, bytes):
             self.write(type(thing).__name__, thing)
+        elif type(thing) is CodeType:
+            self.write(_bytecode_fingerprint(thing))
         elif type(thing) is tuple:
             self.write(len(thing))
             self.visit_all(*thing)
@@ -114,7 +128,9 @@ class _Walk:
             self.write("again", self.seen[id(thing)][0])
         else:
             self.seen[id(thing)] = (len(self.seen), thing)
-            is_code = isinstance(thing, type | ModuleType | CodeType) or inspect.isroutine(thing)
+            is_code = isinstance(thing, type | ModuleType | FunctionType) or inspect.isroutine(
+                thing
+            )
             (self.visit_code if is_code else self.visit_data)(thing)
 
     def visit_all(self, *things: object) -> None:
@@ -123,11 +139,7 @@ class _Walk:
 
     def visit_code(self, thing: Any) -> None:
         home = module_name(thing)
-        if isinstance(thing, CodeType):
-            self.write(thing.co_code, thing.co_names, thing.co_varnames, thing.co_freevars)
-            self.write(thing.co_argcount, thing.co_kwonlyargcount, thing.co_exceptiontable)
-            self.visit(thing.co_consts)
-        elif isinstance(thing, staticmethod | classmethod | MethodType):
+        if isinstance(thing, staticmethod | classmethod | MethodType):
             self.write(type(thing).__name__)
             self.visit_all(thing.__func__, getattr(thing, "__self__", None))
         elif isinstance(thing, ModuleType):
@@ -142,11 +154,11 @@ class _Walk:
             self.visit_all(thing.__qualname__, sys.modules.get(home.partition(".")[0]))
         elif isinstance(thing, FunctionType):
             self.functions.append(thing)
-            self.visit_all(thing.__code__, thing.__defaults__, thing.__kwdefaults__, vars(thing))
-            self.visit(_outer_names(thing))
+            held = thing.__defaults__, thing.__kwdefaults__, vars(thing), _outer_names(thing)
+            self.visit_all(thing.__code__, *(each or None for each in held))
         else:
             own = vars(thing).items()
-            members = {n: m for n, m in own if inspect.isroutine(m) or not _UNUSED.match(n)}
+            members = {n: m for n, m in own if not _UNUSED.match(n) or inspect.isroutine(m)}
             self.visit_all(thing.__name__, thing.__bases__, members)
 
     def visit_routine(self, thing: Any) -> None:
@@ -201,6 +213,7 @@ def fingerprint(thing: object) -> str:
     return _Walk(thing).hash.hexdigest()
 
 
+@lru_cache(maxsize=4096)
 def _reads_outside(code: CodeType) -> bool:
     for before, each in itertools.pairwise(dis.get_instructions(code)):
         is_name = each.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD")

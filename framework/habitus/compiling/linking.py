@@ -21,7 +21,7 @@ from habitus.support.errors import RunError
 
 ENTRY = "entry"
 _SIGNATURE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_double)
-LONG_TEXT = 200_000  # bytes, from which optimising takes much longer than starting a process
+LONG_TEXT = 150_000  # bytes, from which optimising takes much longer than starting a process
 _loading = threading.Lock()
 _libraries = itertools.count()
 

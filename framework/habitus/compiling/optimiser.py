@@ -9,6 +9,11 @@ from typing import Any
 import llvmlite.binding as llvm
 
 USES_JITLINK = sys.platform != "win32"  # it keeps code and constants together
+OPTIONS = (
+    "-combiner-store-merging=false",  # a wide load has to wait for the narrow stores before it
+    "-unswitch-threshold=1",  # copies of loops take a fifth of the time, and gain nothing
+    "-unroll-runtime=false",
+)
 
 
 def machine(level: int = 3) -> Any:
@@ -43,6 +48,6 @@ def object_file(text: bytes, is_quick: bool = False) -> bytes:
 
 
 if __name__ == "__main__":
-    # A wide load of what was just stored in narrow pieces has to wait until those are written.
-    llvm.set_option("", "-combiner-store-merging=false")
+    for option in OPTIONS:  # they hold for a whole process, so they are set only in this one
+        llvm.set_option("", option)
     sys.stdout.buffer.write(object_file(sys.stdin.buffer.read()))

@@ -41,14 +41,14 @@ def noting_calls() -> Iterator[set[CodeType]]:
     def note(frame: FrameType, event: str, _: object) -> None:
         called.add(frame.f_code)
 
-    here, elsewhere = sys.getprofile(), threading.getprofile()
-    sys.setprofile(note)
-    threading.setprofile(note)
+    here, elsewhere = sys.gettrace(), threading.gettrace()
+    sys.settrace(note)
+    threading.settrace(note)
     try:
         yield called
     finally:
-        sys.setprofile(here)
-        threading.setprofile(elsewhere)
+        sys.settrace(here)
+        threading.settrace(elsewhere)  # type: ignore[arg-type]
 
 
 def ask_valuers(result: Result) -> None:
