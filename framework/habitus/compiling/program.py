@@ -89,12 +89,19 @@ def _kept(name: str, make: Callable[[], T]) -> T:
 _translating = threading.Lock()
 _locks: dict[str, threading.Lock] = {}
 _accounts: dict[str, Account] = {}
-_loaded: dict[str, tuple[Code, Any, object]] = {}
+_loaded: dict[tuple[str, bool], tuple[Code, Any, object]] = {}
 
 
 def _lock(name: str) -> threading.Lock:
     """Return the lock on building one thing, so that others can be built meanwhile."""
     return _locks.setdefault(name, threading.Lock())
+
+
+def _account(sized: str, effort: Effort) -> Account | None:
+    """Return where to count time without the best code, or None if that is to be used."""
+    account = _accounts.setdefault(sized, Account())
+    is_due = effort is Effort.FULL or account.is_overdrawn or _path(sized).exists()
+    return None if is_due else account
 
 
 class Program:
@@ -127,14 +134,12 @@ class Program:
         self.layout = Surveyor(frozenset(), classes).tree(root)
         self._method, self._is_careful = method, is_careful
         self._name = f"{self.layout} {method} {is_careful}"
-        key = f"{self._name} {sorted(self.layout.sizes().items())}"
-        account = _accounts.setdefault(key, Account())
-        is_sized = effort is Effort.FULL or account.is_overdrawn or _path(key).exists()
-        self.account = None if is_sized else account
-        name = key if is_sized else f"{self._name} any sizes"
-        key, self._trial = f"{key} {is_sized}", f"{self._name} trial {is_sized}"
-        if effort is Effort.NONE and not (is_sized or _path(name).exists()):
-            raise NotWorthCompilingError(account)
+        sized = f"{self._name} {sorted(self.layout.sizes().items())}"
+        self.account = _account(sized, effort)
+        is_sized = self.account is None
+        name = sized if is_sized else f"{self._name} any sizes"
+        if effort is Effort.NONE and self.account and not _path(name).exists():
+            raise NotWorthCompilingError(self.account)
 
         def translate() -> Code:
             announce()
@@ -149,7 +154,7 @@ class Program:
             return specialise(text, sizes_of(text) if is_sized else None)
 
         with _lock(name):
-            if key not in _loaded:
+            if (key := (sized, is_sized)) not in _loaded:
                 code = _kept(name, make)
                 _loaded[key] = (code, *load(code, {} if is_sized else sizes_of(code)))
         self._code, self._function, _ = _loaded[key]
@@ -169,7 +174,7 @@ class Program:
 
     def first_trial(self, compare: Callable[[], str]) -> str:
         """Return what a comparison with Python says. It is made once, and kept with the code."""
-        return _kept(self._trial, compare)
+        return _kept(f"{self._name} trial {self.account is None}", compare)
 
     def bind(self, root: object) -> Callable[[float], int]:
         """Turn the root's pools into records, and return its method. Calls release the GIL."""

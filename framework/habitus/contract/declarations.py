@@ -145,10 +145,8 @@ class Alias(Parameter):
                 declared, old = parameters(owner)[name], getattr(owner, name)
             except (AttributeError, KeyError):
                 raise InputError(f"it stands for {dotted(path)}, which this tree lacks") from None
-            stages = list(old.stages) if isinstance(old, ByStage) else [old, old]
-            stages += stages[-1:] * ((stage or 0) + 1 - len(stages))
-            stages[stage or 0] = value
-            setattr(owner, name, declared.check(value if stage is None else {"stages": stages}))
+            new = value if stage is None else {"stages": ByStage.changed(old, stage, value).stages}
+            setattr(owner, name, declared.check(new))
 
     @cached_property
     def annotation(self) -> Any:

@@ -170,7 +170,7 @@ def overrides(plugin: Plugin, hook: str) -> bool:
     return getattr(type(plugin), hook) is not vars(contract)[hook]
 
 
-# The hooks that run during a subject's life. The docstrings of the others say "in Python".
+# The hooks that run during a subject's run. The docstrings of the others say "in Python".
 STEP_HOOKS = {
     name
     for kind in (KINDS | {"planner": Planner}).values()

@@ -160,3 +160,10 @@ class ByStage(Section):
     """One value for each stage that the task's states declare, from stage 1 on."""
 
     stages: list[Any] = Field(min_length=1)
+
+    @classmethod
+    def changed(cls, old: Any, stage: int, new: Any, least: int = 2) -> "ByStage":
+        """Return a value with one stage replaced. The last stage stands for any that it lacks."""
+        held = list(old.stages) if isinstance(old, ByStage) else [old]
+        held += held[-1:] * (max(least, stage + 1) - len(held))
+        return cls.model_construct(stages=[*held[:stage], new, *held[stage + 1 :]])

@@ -52,9 +52,7 @@ def _give(tree: Plugin, targets: Sequence[trees.Target], value: Any, stages: int
     for path, stage, declaration, _ in targets:
         given, old = declaration.check(value), follow(tree, path)
         if stage is not None and not isinstance(given, ByStage):
-            held = list(old.stages) if isinstance(old, ByStage) else [old]
-            held += held[-1:] * (max(stages, stage + 1) - len(held))
-            given = ByStage.model_construct(stages=[*held[:stage], given, *held[stage + 1 :]])
+            given = ByStage.changed(old, stage, given, stages)
         setattr(follow(tree, path[:-1]), declaration.name, given)
 
 

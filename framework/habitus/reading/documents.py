@@ -5,26 +5,35 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
-from yaml import MappingNode, SequenceNode
 
 from habitus.reading.inputs import MOST_BYTES, composed
 from habitus.support.errors import InputError, Key, KeyPath
 from habitus.support.limits import in_bulk
 
 DEEPEST = 100
-_DEPTH: dict[type, int] = {yaml.SequenceStartEvent: 1, yaml.MappingStartEvent: 1}
-_DEPTH |= {yaml.SequenceEndEvent: -1, yaml.MappingEndEvent: -1}
-_MERGE, _NULL = "tag:yaml.org,2002:merge", "tag:yaml.org,2002:null"
+_STANDARD = "tag:yaml.org,2002:"
+_NULLS = frozenset(("", "~", "null", "Null", "NULL"))
 _FILE = re.compile(r"\.(py:|(py|[ct]sv|txt|graphml|dot|gv|np[yz]|ya?ml|json|parquet)$)", re.I)
 
 
 def _scalar(text: str) -> str:
     """Compose a name's accents. A file's name stays as typed, since a disk tells the two apart."""
     return text if text.isascii() or _FILE.search(text) else composed(text)
+
+
+class _Node(NamedTuple):
+    """A value, with the line and the `places` of each of its keys or positions.
+
+    Its `size` and its `height` are what they would be with aliases written out.
+    """
+
+    value: Any
+    size: int
+    height: int = 0
+    places: dict[Key, tuple[int, Any]] | None = None
 
 
 class Document:
@@ -38,34 +47,24 @@ class Document:
     """
 
     def __init__(self, text: str | bytes, name: str) -> None:
-        self.name, self._text = name, text
-        self.data: Any
-        self._converted: dict[int, tuple[Any, int]] = {}
+        self.name = name
+        self.data: Any = None
+        self._places: Any = None
+        self._line, self._anchors = 0, dict[str, _Node]()
         try:
             with in_bulk():
-                self._check_depth(text)
-                self.data = self._read()
+                self._read(yaml.parse(text, yaml.CSafeLoader))
         except yaml.YAMLError as error:
             raise self._syntax_error(error, text) from None
-        self._converted.clear()
 
-    def _read(self) -> Any:
-        """Return the data, and let the nodes go: they are many, and only an error needs them."""
-        root = yaml.compose(self._text, yaml.CSafeLoader)
-        return None if root is None else self._convert(root, 0)[0]
-
-    @cached_property
-    def _root(self) -> Any:
-        with in_bulk():
-            return yaml.compose(self._text, yaml.CSafeLoader)
-
-    def _check_depth(self, text: str | bytes) -> None:
-        """The composer recurses in C, so it must never see a deep text."""
-        depth = 0
-        for event in yaml.parse(text, yaml.CSafeLoader):
-            depth += _DEPTH.get(type(event), 0)
-            if depth > DEEPEST:
-                raise self._fail(event, f"nested more than {DEEPEST} deep")
+    def _read(self, events: Iterator[Any]) -> None:
+        """Build from the parser's events. Its composer is slower, and recurses in C."""
+        starts = (event for event in events if type(event) is yaml.DocumentStartEvent)
+        if next(starts, None):
+            self._line = (first := next(events)).start_mark.line
+            self.data, _, _, self._places = self._node(first, events, 0)
+        if second := next(starts, None):
+            raise self._fail(second, "not valid YAML here: a file must be a single document")
 
     def _syntax_error(self, error: Any, text: Any) -> InputError:
         mark, start = getattr(error, "problem_mark", None), getattr(error, "context_mark", None)
@@ -78,63 +77,78 @@ class Document:
             cause += f" ({error.context} from line {start.line + 1})"
         return InputError(cause, origin=f"{self.name}, line {mark.line + 1}")
 
-    def _fail(self, node: Any, cause: str) -> InputError:
-        return InputError(cause, origin=f"{self.name}, line {node.start_mark.line + 1}")
+    def _fail(self, event: Any, cause: str) -> InputError:
+        return InputError(cause, origin=f"{self.name}, line {event.start_mark.line + 1}")
 
-    def _convert(self, node: Any, depth: int) -> tuple[Any, int]:
-        """Return a node's value, and its size with aliases written out."""
-        if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
-            raise self._fail(node, f"the tag {node.tag} is not supported")
-        if type(node) is yaml.ScalarNode:
-            return None if node.tag == _NULL else _scalar(node.value), len(node.value) + 2
-        if id(node) not in self._converted:
-            if depth > DEEPEST:
-                raise self._fail(node, f"nested more than {DEEPEST} deep")
-            if isinstance(node, SequenceNode):
-                items = [self._convert(item, depth + 1) for item in node.value]
-                result: tuple[Any, int] = [v for v, _ in items], 2 + sum(n for _, n in items)
-            else:
-                result = self._convert_mapping(node, depth)
-            if result[1] > MOST_BYTES:
-                raise self._fail(node, "with its aliases written out, this is over 64 MB")
-            self._converted[id(node)] = result
-        return self._converted[id(node)]
+    def _node(self, event: Any, events: Iterator[Any], depth: int) -> _Node:
+        """Read the value that starts with an event."""
+        if type(event) is yaml.AliasEvent:
+            if event.anchor not in self._anchors:
+                raise self._fail(event, f"not valid YAML: the alias *{event.anchor} is undefined")
+            return self._anchors[event.anchor]
+        tag = None if event.tag == "!" else event.tag
+        if tag and (not tag.startswith(_STANDARD) or "python" in tag):
+            raise self._fail(event, f"the tag {tag} is not supported")
+        if type(event) is yaml.ScalarEvent:
+            text = event.value
+            is_null = tag == f"{_STANDARD}null" if tag else event.implicit[0] and text in _NULLS
+            node = _Node(None if is_null else _scalar(text), len(text) + 2)
+        else:
+            read = self._sequence if type(event) is yaml.SequenceStartEvent else self._mapping
+            if depth >= DEEPEST or (node := read(event, events, depth + 1)).height > DEEPEST:
+                raise self._fail(event, f"nested more than {DEEPEST} deep")
+            if node.size > MOST_BYTES:
+                raise self._fail(event, "with its aliases written out, this is over 64 MB")
+        if event.anchor:
+            if event.anchor in self._anchors:
+                raise self._fail(
+                    event, f"not valid YAML: the anchor &{event.anchor} is a duplicate"
+                )
+            self._anchors[event.anchor] = node
+        return node
 
-    def _convert_mapping(self, node: MappingNode, depth: int) -> tuple[dict[str, Any], int]:
+    def _sequence(self, start: Any, events: Iterator[Any], depth: int) -> _Node:
+        values: list[Any] = []
+        places: dict[Key, tuple[int, Any]] = {}
+        size, height = 2, 0
+        while type(event := next(events)) is not yaml.SequenceEndEvent:
+            item = self._node(event, events, depth)
+            places[len(values)] = event.start_mark.line, item.places
+            values.append(item.value)
+            size, height = size + item.size, max(height, item.height)
+        return _Node(values, size, height + 1, places)
+
+    def _mapping(self, start: Any, events: Iterator[Any], depth: int) -> _Node:
         own: dict[str, Any] = {}
         inherited: dict[str, Any] = {}
-        total = 2
-        for key, item in node.value:
-            value, size = self._convert(item, depth + 1)
-            if not isinstance(key.value, str):
+        places: dict[Key, tuple[int, Any]] = {}
+        size, height = 2, 0
+        while type(key := next(events)) is not yaml.MappingEndEvent:
+            given = self._node(key, events, depth).value
+            if not isinstance(name := getattr(key, "value", given), str):
                 raise self._fail(key, "a key must be a name")
-            total += size + len(key.value)
-            if key.tag == _MERGE:
-                for other in value if isinstance(value, list) else [value]:
+            item = self._node(next(events), events, depth)
+            size, height = size + item.size + len(name), max(height, item.height)
+            if name == "<<" and not getattr(key, "style", None):
+                for other in item.value if isinstance(item.value, list) else [item.value]:
                     if not isinstance(other, dict):
                         raise self._fail(key, "only a mapping can be merged with `<<`")
                     inherited = other | inherited
-            elif node.flow_style and key.value.isdigit() and item.value == "":
-                raise self._fail(key, f"write a number with a decimal point, not ',{key.value}'")
-            elif composed(key.value) in own:
-                raise self._fail(key, f"the key '{key.value}' is given twice")
+            elif item.size == 2 and item.value is None and start.flow_style and name.isdigit():
+                raise self._fail(key, f"write a number with a decimal point, not ',{name}'")
+            elif (name := composed(name)) in own:
+                raise self._fail(key, f"the key '{name}' is given twice")
             else:
-                own[composed(key.value)] = value
-        return inherited | own, total
+                own[name], places[name] = item.value, (key.start_mark.line, item.places)
+        return _Node(inherited | own, size, height + 1, places)
 
     def origin(self, path: KeyPath) -> str:
         """Name the file, and the line that comes nearest to a path of keys."""
-        node = self._root
-        line = node.start_mark.line if node is not None else 0
+        line, places = self._line, self._places
         for key in path:
-            if isinstance(node, MappingNode):
-                pairs = [pair for pair in node.value if composed(pair[0].value) == str(key)]
-                if not pairs:
-                    break
-                line, node = pairs[0][0].start_mark.line, pairs[0][1]
-            elif isinstance(node, SequenceNode) and isinstance(key, int) and key < len(node.value):
-                node = node.value[key]
-                line = node.start_mark.line
+            if not (found := places and (places.get(key) or places.get(str(key)))):
+                break
+            line, places = found
         return f"{self.name}, line {line + 1}"
 
 

@@ -176,8 +176,8 @@ class Result(Tables):
         """
         from habitus.results.views import Views
 
-        life = self.life(architecture=architecture, group=group, subject=subject, point=point)
-        return Views(life, **options).draw(view)
+        replay = self.life(architecture=architecture, group=group, subject=subject, point=point)
+        return Views(replay, **options).draw(view)
 
     def animate(self, path: str | Path, *, phase: str | None = None, **who: Any) -> None:
         """Write a GIF of one subject's macros forming and dissolving. `who` is as for `life`."""

@@ -23,7 +23,7 @@ PANELS, FRAMES, RASTER_STEPS = 6, 24, 300
 class Views:
     """One subject at one moment. The arguments are those of `Result.draw`."""
 
-    life: Replay
+    replay: Replay
     phase: str | None = None
     step: int | None = None
     width: Literal["policy", "traffic"] | None = "policy"
@@ -44,14 +44,14 @@ class Views:
 
     @cached_property
     def _age(self) -> int:
-        """The steps of life before the one that is shown."""
-        return self.life.age(-1 if self.step is None else self.step, self.phase)
+        """The steps before the one that is shown."""
+        return self.replay.age(-1 if self.step is None else self.step, self.phase)
 
     @cached_property
     def _graphs(self) -> dict[str, StateGraph]:
         """Each phase's graph. Phases with the same task share a layout."""
-        group = self.life.cohort.group
-        wanted = group.tasks[group.labels.index(self.life.phase(self.phase))]
+        group = self.replay.cohort.group
+        wanted = group.tasks[group.labels.index(self.replay.phase(self.phase))]
         made = {
             task: StateGraph(
                 task, *((self.positions, self.around, self.radius) if task is wanted else ())
@@ -64,18 +64,20 @@ class Views:
         self, age: int, ax: Any, has_values: bool = False, recent: int | None = None
     ) -> Figure:
         """Draw the graph after a step, with the choices of the last tenth of the phase so far."""
-        life, event = self.life, self.life.events.iloc[age]
+        replay, event = self.replay, self.replay.events.iloc[age]
         graph, so_far = self._graphs[event["phase"]], int(event["step"]) + 1
-        events = life.events.iloc[age + 1 - min(so_far, recent or max(100, so_far // 10)) : age + 1]
+        events = replay.events.iloc[
+            age + 1 - min(so_far, recent or max(100, so_far // 10)) : age + 1
+        ]
         flow = getattr(overlays, self.width)(events) if self.width else None
         values = None
         if has_values and graph.is_readable:
-            numbers = life.cohort.group.true.names["state"]
-            leg = life.tables(event["phase"])
+            numbers = replay.cohort.group.true.names["state"]
+            tables = replay.tables(event["phase"])
             values = beliefs.state_values(
-                life.after(age + 1), leg, {s: numbers[s] for s in graph.states}
+                replay.after(age + 1), tables, {s: numbers[s] for s in graph.states}
             )
-        return graph.draw(Overlay(flow, life.macros_after(age + 1), values), ax, self.shown)
+        return graph.draw(Overlay(flow, replay.macros_after(age + 1), values), ax, self.shown)
 
     def _graph(self) -> Figure:
         return self._paint(self._age, self.ax)
@@ -84,46 +86,48 @@ class Views:
         return self._paint(self._age, self.ax, has_values=True)
 
     def _macro_names(self, steps: int) -> beliefs.MacroNames:
-        macros = self.life.macros_after(steps)
+        macros = self.replay.macros_after(steps)
         return {(state, actions[0]): actions for state, actions in macros if actions}
 
     def _model(self) -> Figure:
         planner, space = (
-            beliefs.planner_of(self.life.after(self._age + 1)),
-            self.life.cohort.group.seen,
+            beliefs.planner_of(self.replay.after(self._age + 1)),
+            self.replay.cohort.group.seen,
         )
         model = beliefs.model(planner, space, self._macro_names(self._age + 1))
         if self.ax is not None and np.shape(self.ax) != (2,):
             raise InputError("this view needs two axes: `ax=(left, right)`")
-        return learned.draw(self._graphs[self.life.phase(self.phase)], model, self.ax, self.shown)
+        return learned.draw(self._graphs[self.replay.phase(self.phase)], model, self.ax, self.shown)
 
     def _search(self) -> Figure:
-        subject = self.life.deciding(self._age)
+        subject = self.replay.deciding(self._age)
         planner, state = beliefs.planner_of(subject), int(subject.choice.state)
         planner.prepare(subject.choice)
         root = beliefs.search_tree(
-            planner, self.life.cohort.group.seen, state, self._macro_names(self._age)
+            planner, self.replay.cohort.group.seen, state, self._macro_names(self._age)
         )
         return trees.draw(root, self.ax, self.shown)
 
     def _plugins(self) -> Figure:
-        return trees.draw(trees.of_plugins(self.life.cohort.blueprint), self.ax, self.shown)
+        return trees.draw(trees.of_plugins(self.replay.cohort.blueprint), self.ax, self.shown)
 
     def _title(self, ax: Any, age: int) -> None:
-        event = self.life.events.iloc[age]
+        event = self.replay.events.iloc[age]
         ax.set_title(f"{event['phase']}, step {event['step'] + 1:,}", size=10, **style.AS_TYPED)
 
     def _ages(self) -> np.ndarray:
-        """The steps of the chosen phase, or of the whole life if none is chosen."""
-        events = self.life.events
+        """The steps of the chosen phase, or of the whole run if none is chosen."""
+        events = self.replay.events
         return np.asarray(
             events.index
             if self.phase is None
-            else events.index[events["phase"] == self.life.phase(self.phase)]
+            else events.index[events["phase"] == self.replay.phase(self.phase)]
         )
 
     def _panel_size(self) -> tuple[float, float]:
-        graphs = [self._graphs[name] for name in set(self.life.events["phase"].iloc[self._ages()])]
+        graphs = [
+            self._graphs[name] for name in set(self.replay.events["phase"].iloc[self._ages()])
+        ]
         sizes = [np.ptp(graph.layout.corners, axis=0) / 72 for graph in graphs if graph.is_readable]
         width, height = np.max(sizes or [(5, 5)], axis=0)
         shrink = min(1, 7 / width)
@@ -143,13 +147,13 @@ class Views:
         return style.figure_of(axes[0])
 
     def animation(self) -> bytes:
-        """Return a GIF of the graph through life, with extra frames where macros change."""
+        """Return a GIF of the graph through a run, with extra frames where macros change."""
         from PIL import Image
 
         ages, frames = self._ages(), []
         regular = ages[np.linspace(0, len(ages) - 1, FRAMES + 1).astype(int)[1:]]
         for age in np.union1d(
-            regular, np.intersect1d(self.life.macro_ages, ages)[:FRAMES]
+            regular, np.intersect1d(self.replay.macro_ages, ages)[:FRAMES]
         ).tolist():
             figure = Figure(self._panel_size(), dpi=110)
             foot = 0.8 / figure.get_figheight()
@@ -169,15 +173,17 @@ class Views:
         return film.getvalue()
 
     def _timeline(self) -> Figure:
-        life, end = self.life, len(self.life.events)
+        replay, end = self.replay, len(self.replay.events)
         spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
-        for age, row in zip(life.macro_ages.tolist(), life.macros.to_dict("records"), strict=True):
+        for age, row in zip(
+            replay.macro_ages.tolist(), replay.macros.to_dict("records"), strict=True
+        ):
             own = spans[macro_name((row["state"], row["actions"]))]
             if row["change"] == "formed":
                 own.append((age, end))
             elif own:
                 own[-1] = own[-1][0], age
-        starts = {label: life.age(0, label) for label in life.cohort.group.labels}
+        starts = {label: replay.age(0, label) for label in replay.cohort.group.labels}
         return timelines.macros(spans, starts, end, self.ax, self.shown)
 
     def _raster(self) -> Figure:
@@ -185,6 +191,6 @@ class Views:
         if self.step is not None:
             ages = np.arange(
                 max(0, self._age - RASTER_STEPS // 2),
-                min(len(self.life.events), self._age + RASTER_STEPS // 2),
+                min(len(self.replay.events), self._age + RASTER_STEPS // 2),
             )
-        return timelines.raster(self.life.events.iloc[ages], self.ax, self.shown)
+        return timelines.raster(self.replay.events.iloc[ages], self.ax, self.shown)

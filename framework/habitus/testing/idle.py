@@ -48,7 +48,7 @@ def noting_calls() -> Iterator[set[CodeType]]:
         yield called
     finally:
         sys.settrace(here)
-        threading.settrace(elsewhere)  # type: ignore[arg-type]
+        threading.settrace(elsewhere)
 
 
 def ask_valuers(result: Result) -> None:

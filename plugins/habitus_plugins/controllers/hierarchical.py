@@ -64,7 +64,7 @@ class Hierarchical(Flat):
         sizes=True,
         about="Sequences at one time. By default, 16 and twice the number of states.",
     )
-    most_subgoals: int = parameter(8, low=1, high=256, sizes=True, about="In a subject's life.")
+    most_subgoals: int = parameter(8, low=1, high=256, sizes=True, about="In a subject's run.")
     beside: int | None = parameter(
         None,
         low=1,
