@@ -122,8 +122,7 @@ def commands(_):
     with tempfile.TemporaryDirectory() as folder:
         env = {"HABITUS_CACHE": f"{folder}/cache"}
         for title, arguments in {
-            "first compile of one architecture": (*small, "--architectures", "habit"),
-            "first compile of a second one": small,
+            "100 subjects, with an empty cache": small,
             "100 subjects, warm": small,
             "--help": ("--help",),
             "devaluation, 3,000 subjects": ("run", "devaluation"),
