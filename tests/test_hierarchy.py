@@ -266,7 +266,7 @@ def lesions(plugin):
 
 
 def weights(tree, space, tables, seed, path=(), lesion=()):
-    """Yield the chance of the first action, on each step of one subject."""
+    """Yield the chance of the first action, or whether it won a race, on each step."""
     subject = Subject(copy.deepcopy(tree), [], space, JOURNAL, np.zeros((0, 0)))
     subject.choices.a, subject.chance.a = 2**63 // seed, 2**63 // 11
     vars(dict(by_path(subject.controller))[path]).update(lesion)
@@ -277,7 +277,8 @@ def weights(tree, space, tables, seed, path=(), lesion=()):
     for _ in range(600):
         subject.deliberate(node := tables.nodes[subject.state])
         subject.act(tables, node, event)
-        yield subject.choice.weight[0] / subject.choice.weight.sum()
+        weight, winner = subject.choice.weight, subject.choice.settled
+        yield weight[0] / weight.sum() if winner < 0 else float(winner == 0)
         subject.reflect(tables, event)
 
 

@@ -66,3 +66,7 @@ from .contract.rules import softmax as softmax
 from .contract.rules import worth as worth
 from .contract.graphs import Links as Links
 from .contract.graphs import Neighbourhood as Neighbourhood
+from .contract.latencies import contaminate as contaminate
+from .contract.latencies import lognormal_latency as lognormal_latency
+from .contract.latencies import wald_latency as wald_latency
+from .contract.latencies import wald_race as wald_race

@@ -73,3 +73,8 @@ from .world_models.recency_weighted import RecencyWeighted as RecencyWeighted
 from .options.pseudo_reward import PseudoReward as PseudoReward
 from .macro_rules.given_subgoals import GivenSubgoals as GivenSubgoals
 from .tasks.maze import Maze as Maze
+from .choice_rules.wald_race import WaldRace as WaldRace
+from .executors.wald_macro import WaldMacro as WaldMacro
+from .measures.selective import MedianLatency as MedianLatency
+from .measures.mutual_information import MutualInformation as MutualInformation
+from .measures.trial_length import TrialLength as TrialLength

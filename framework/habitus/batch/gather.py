@@ -17,10 +17,17 @@ from habitus.claims.spec import Side
 from habitus.measuring.moments import Moments
 from habitus.measuring.tally import Stretch
 from habitus.planning.plan import Plan
+from habitus.reading.fields import UNITS
 
 _NAMES = ["architecture", "group", "phase", "measure"]
 MEASURE_COLUMNS = [*_NAMES, "bin", "mean", "sem", "n"]
 CLAIM_COLUMNS = ["architecture", "claim", *Verdict._fields]
+
+
+def _edges(stretch: Stretch, columns: np.ndarray) -> np.ndarray:
+    """Return where bins start. Those of a variable are rounded to what a user would type."""
+    edges = columns * stretch.width
+    return edges if stretch.unit in UNITS else np.asarray(stretch.start + edges).round(12)
 
 
 class _Share:
@@ -66,7 +73,7 @@ class _Share:
             zeros = np.zeros(len(point), np.int8)
             names = cohort.architecture, cohort.group.name, stretch.phase, stretch.measure
             table = {k: words.column(k, [n], zeros) for k, n in zip(_NAMES, names, strict=True)}
-            table["bin"] = column * (0 if math.isinf(stretch.width) else stretch.width)
+            table["bin"] = column * 0 if math.isinf(stretch.width) else _edges(stretch, column)
             table |= {"mean": mean[cells], "sem": sem[cells], "n": count[cells]}
             tables.append(pa.table(table | {"point": self.numbers[point]}))
         return tables

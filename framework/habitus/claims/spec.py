@@ -6,10 +6,11 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from habitus.contract.values import Section
-from habitus.reading.fields import UNITS, Name, Names, Unit, only_one, short_for
+from habitus.reading.fields import UNITS, Name, Names, only_one, short_for
 from habitus.support.errors import InputError
 
 Span = tuple[float | None, float | None]
+WINDOWS = (*UNITS, "where")
 
 
 class Side(Section):
@@ -23,6 +24,12 @@ class Side(Section):
     steps: Span | None = Field(None, description="From the first up to the second; see Windows.")
     trials: Span | None = Field(None, description="The same, in trials.")
     seconds: Span | None = Field(None, description="The same, in seconds.")
+    where: dict[Name, Span] | None = Field(
+        None,
+        min_length=1,
+        max_length=1,
+        description="Or else the steps on which a variable, or `latency`, is in such a range.",
+    )
     over: Annotated["Side", short_for("value")] | None = Field(
         None, description="A baseline to divide by."
     )
@@ -31,9 +38,11 @@ class Side(Section):
     )
 
     @property
-    def window(self) -> tuple[Unit, float, float]:
-        """The unit, start and end. Negative numbers count from the end of the phase."""
-        unit = only_one(self, UNITS, required=False)
+    def window(self) -> tuple[str, float, float]:
+        """The unit, start and end. Negative steps, trials or seconds count from the phase's end."""
+        unit = only_one(self, WINDOWS, required=False)
+        for name, (low, high) in (self.where or {}).items():
+            return name, -math.inf if low is None else low, math.inf if high is None else high
         start, end = getattr(self, unit) if unit else (None, None)
         return unit or "steps", start or 0.0, math.inf if end is None else end
 
@@ -45,9 +54,9 @@ class Side(Section):
     @model_validator(mode="after")
     def _one_thing(self) -> Self:
         unit, start, end = self.window
-        if (start < 0) == (end < 0) and start >= end:
-            raise InputError("this window is empty", [unit])
-        if start < 0 and end == 0:
+        if (self.where or (start < 0) == (end < 0)) and start >= end:
+            raise InputError("this window is empty", ["where" if self.where else unit])
+        if start < 0 and end == 0 and not self.where:
             raise InputError(f"to reach the end of the phase, write [{start:g}, null]", [unit])
         if self.value is not None and self.plain().keys() - {"value", "over", "minus"}:
             raise InputError("a side is a `value` or a window, not both", ["value"])

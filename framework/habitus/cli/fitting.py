@@ -64,6 +64,7 @@ def fit(
     held_out: Annotated[
         float, Option(metavar="SHARE", help="Also score this last share unseen.")
     ] = 0,
+    latencies: Annotated[bool, Option("--latencies", help="Score latencies too.")] = False,
     seed: options.Seed = None,
     set_: options.Set = None,
     out: options.Out = None,
@@ -90,6 +91,7 @@ def fit(
         tie=[[name.strip() for name in text.split("=")] for text in tie or ()],
         priors=_values(prior),
         held_out=held_out,
+        latencies=latencies,
         seed=seed,
         set=options.changes(set_),
         workers=workers,

@@ -12,7 +12,7 @@ line before the run, or `CompiledCodeError` during it, and the caller runs the o
 
 from habitus.compiling.effort import Account, Effort, NotWorthCompilingError
 from habitus.compiling.fingerprint import fingerprint, foreign_randomness, reads_outside
-from habitus.compiling.hints import Prefetcher, add64, apart, prefetch, rarely, shift64
+from habitus.compiling.hints import Prefetcher, add64, apart, overwrite, prefetch, rarely, shift64
 from habitus.compiling.layout import NotCompilableError, Shared, Word
 from habitus.compiling.pool import Pool, Row, Table, follow
 from habitus.compiling.program import CompiledCodeError, Program
@@ -39,6 +39,7 @@ __all__ = [
     "follow",
     "footprint",
     "foreign_randomness",
+    "overwrite",
     "prefetch",
     "rarely",
     "reads_outside",

@@ -1,5 +1,6 @@
 """What compiled code can be told in advance, and what it does in one instruction."""
 
+import copy
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
@@ -35,6 +36,17 @@ def prefetch(rows: np.ndarray | Table, position: int) -> None:
 
 def prefetch_within(owner: object, distance: int) -> None:
     """Fetch what lies this many bytes into an object's record."""
+
+
+def overwrite(target: object, source: object, names: tuple[str, ...]) -> None:
+    """Give some of an object's parts the values that they have in another of the same make.
+
+    Where those parts refer to the source's other parts, they will refer to the target's.
+    """
+    ours, theirs = vars(target), vars(source)
+    others = (n for n, part in theirs.items() if n not in names and hasattr(part, "__dict__"))
+    memo = {id(theirs[name]): ours[name] for name in others}
+    ours.update(copy.deepcopy({name: theirs[name] for name in names}, memo))
 
 
 def add64(a: int, b: int) -> int:

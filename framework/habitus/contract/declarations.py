@@ -213,7 +213,7 @@ def place_of(text: str) -> tuple[KeyPath, int | None]:
 
 
 def named(
-    kind: Literal["state", "action", "outcome", "cue", "signal"],
+    kind: Literal["state", "action", "outcome", "cue", "variable", "signal"],
     *,
     optional: bool = False,
     about: str = "",

@@ -171,6 +171,10 @@ class Executor(Plugin):
         """Weigh a macro's next action and return True, or return False to abandon the macro."""
         raise NotImplementedError
 
+    def added_latency(self) -> float:
+        """Optional: return the mean seconds that you add to `latency`."""
+        return 0.0
+
 
 class MacroRule(Plugin):
     """Decides when macros form and dissolve: sequences, options with subgoals, or both.
@@ -231,15 +235,21 @@ class ChoiceRule(Plugin):
     def learn(self, step: Step) -> None:
         """Optional: see what was chosen and what came of it."""
 
+    def added_latency(self) -> float:
+        """Optional: return the mean seconds that you add to a latency, which a macro would save."""
+        return 0.0
+
 
 class Task(Plugin):
     """Builds a task's graph. With a `condition` hook it is dynamic, and has memory per subject.
 
-    Its `cases` are the names that its edges may give as `when`.
+    Its `cases` are the names that its edges may give as `when`. Its `variables` are the names of
+    the numbers that it sets for each trial.
     """
 
     kind: ClassVar[str] = "task"
     cases: ClassVar[tuple[str, ...]] = ()
+    variables: ClassVar[tuple[str, ...]] = ()
 
     def graph(self) -> "nx.MultiDiGraph[str]":
         """In Python: return the graph. Its attributes are the keys of a task in a scenario file."""
@@ -249,9 +259,15 @@ class Task(Plugin):
         """Optional: see every move, and return the position in `cases` of the one that holds."""
         return 0
 
+    def begin_trial(self, variables: np.ndarray) -> None:
+        """Optional: set your `variables` for the coming trial, after the phase has drawn its own.
+
+        Find their positions with `space.number("variable", name)`. A `goal` is a state's number.
+        """
+
     def is_dynamic(self) -> bool:
         """Optional, in Python: return False if these settings have no use for `condition`."""
-        return type(self).condition is not Task.condition
+        return type(self).condition is not Task.condition or bool(self.variables)
 
 
 class Measure(Plugin):
@@ -266,6 +282,10 @@ class Measure(Plugin):
     def weight(self, event: Event) -> float:
         """Optional: return what a counted event adds to the divisor, such as its duration."""
         return 1.0
+
+    def summarise(self, observations: np.ndarray) -> float:
+        """Optional, in Python: reduce a subject's observations in a bin, in place of their mean."""
+        return float(observations.mean())
 
     def label(self) -> str:
         """Optional, in Python: return the text for a plot's axis, with the unit."""

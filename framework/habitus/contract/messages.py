@@ -9,10 +9,11 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from habitus.compiling import Shared
-from habitus.support.errors import InputError, unknown
+from habitus.support.errors import InputError, RunError, unknown
 
 ANY = -1  # the number of a name that was left out
 ABSENT = -2  # the number of a name that only another group's tasks have
+DEADLINE, GOAL = "deadline", "goal"  # the variables that a `Choice` also has by name
 
 
 @dataclass(frozen=True)
@@ -30,9 +31,10 @@ class Space:
         macros: How many macros the controller can hold at once.
         longest: The most actions that one option can have. Both are for a hierarchical controller's
             parts, to which every option is an action.
-        names: For "state", "action", "outcome" and "cue", each name's number.
+        names: For "state", "action", "outcome", "cue" and "variable", each name's number.
         delivered: The outcomes that the group's tasks can deliver.
         has_choice: Whether some state offers more than one action.
+        variables: How many numbers vary by trial, in the whole scenario.
     """
 
     states: int
@@ -46,6 +48,7 @@ class Space:
     delivered: tuple[int, ...] = field(default=(), repr=False)
     longest: int = 1
     has_choice: bool = True
+    variables: int = 0
 
     @property
     def pairs(self) -> tuple[int, int, int, int]:
@@ -53,7 +56,7 @@ class Space:
         return self.states + self.macros, self.actions, self.actions, 2
 
     def number(self, kind: str, name: str) -> int:
-        """Return the number of the "state", "action", "outcome" or "cue" with this name."""
+        """Return the number of a name, whose kind is a key of `names`."""
         if name not in self.names[kind]:
             raise InputError(unknown(kind, name, self.names[kind]))
         return self.names[kind][name]
@@ -67,10 +70,18 @@ class Choice:
         available: For each action, whether it can be taken here.
         cues: For each cue, whether it is present.
         utilities: What one unit of each outcome is worth now.
+        variables: This trial's value of each variable. It is NaN in a phase that lacks it.
+        deadline: The variable `deadline`: when the response is due, in seconds. Or else infinity.
+        goal: The variable `goal`: the state, as it is seen, that this trial is to reach. Or -1.
+        dwell: The seconds that acting here takes.
         weight: Set this: each action's weight, 0 or more. Unavailable actions are ignored.
         latency: Set this: the seconds that deciding takes. It starts at 0.
         extra_latency: For each action, seconds to add if it is the one taken.
         habit: How far habit made this choice, from 0 to 1, if the theory says.
+        is_scored: Whether chances are wanted, as in a fit, and not a draw.
+        recorded: The latency in the data that are being fitted, or NaN.
+        density: By action, the density of that latency given the action, if one is stated.
+        settled: The action that a race has drawn, or -1.
     """
 
     def __init__(self, space: Space) -> None:
@@ -82,6 +93,39 @@ class Choice:
         self.latency = 0.0
         self.extra_latency = np.zeros(space.actions)
         self.habit = math.nan
+        self.variables = np.full(space.variables, math.nan)
+        self.deadline, self.goal, self.dwell = math.inf, -1, 0.0
+        self.is_scored, self.recorded, self.settled = False, math.nan, -1
+        self.density = np.full(space.actions, math.nan)
+
+    def begin_like(self, other: "Choice") -> None:
+        """Start a choice of your own making in the situation of another, but for `available`."""
+        self.state, self.goal, self.settled = other.state, other.goal, -1
+        self.deadline, self.dwell = other.deadline, other.dwell
+        self.is_scored, self.recorded = other.is_scored, other.recorded
+        self.weight[:], self.extra_latency[:], self.density[:] = 0.0, 0.0, math.nan
+        self.cues[:], self.utilities[:] = other.cues, other.utilities
+        self.variables[:] = other.variables
+
+    def mean_latency(self) -> float:
+        """Return the latency that is set, averaged over the available actions by their weights."""
+        total = extra = 0.0
+        for action in range(self.actions):
+            if self.available[action]:
+                total += self.weight[action]
+                extra += self.weight[action] * self.extra_latency[action]
+        return float(self.latency + extra / total)
+
+    def settle(self, action: int) -> None:
+        """Say that an action has been drawn together with its latency, in place of weights."""
+        self.settled, self.weight[:] = action, 1.0
+
+    def settled_action(self) -> int:
+        """Return that action, after making sure that no part has tried to weigh it since."""
+        for action in range(self.actions):
+            if self.available[action] and self.weight[action] != 1.0:
+                raise RunError("a part changed the weights after a race, which has none to change")
+        return self.settled
 
     @property
     def actions(self) -> int:
@@ -100,13 +144,15 @@ class Step:
         amount: The total amount delivered.
         reward: The outcomes' amounts times their utilities, summed. For a macro it also has the
             reward of earlier actions, whose outcomes are not given.
-        duration: The latency plus the dwell time of `state`, in seconds.
+        duration: The dwell time of `state` plus the latency (unless the task is `clocked`).
         length: How many actions an option took. Its `reward` and `duration` are sums over them,
             and its `outcomes` are those of the last.
         next_state: The state reached, as it is seen.
         next_available: For each action, whether it can be taken in `next_state`.
         cues: For each cue, whether it was present in `state`.
         next_cues: For each cue, whether it is present in `next_state`.
+        variables: This trial's value of each variable.
+        goal: The state that this trial is to reach, or -1.
         ends_trial: Whether a trial ends here.
         terminal: Whether a trial of an episodic task ends here, so that nothing after it counts.
         learning: False in a probe: compute signals and keep your place, but learn nothing.
@@ -130,6 +176,7 @@ class Step:
         self.next_available = np.zeros(space.actions, bool)
         self.cues = np.zeros(space.cues, bool)
         self.next_cues = np.zeros(space.cues, bool)
+        self.variables, self.goal = np.full(space.variables, math.nan), -1
         self.ends_trial = False
         self.terminal = False
         self.learning = True
@@ -196,6 +243,8 @@ class Step:
         self.reward, self.duration, self.length = other.reward, other.duration, other.length
         for cue in range(len(self.cues)):
             self.cues[cue] = other.cues[cue]
+        if len(self.variables) > 0:
+            self.variables[:], self.goal = other.variables, other.goal
 
     @property
     def actions(self) -> int:
@@ -241,12 +290,14 @@ class Phase(Shared):
         utilities: What one unit of each outcome is worth from now on.
         learning: False for a probe phase.
         transitions: The task's transitions. Empty unless some plugin `knows_transitions`.
+        is_first: Whether the controller has learned nothing yet: it is new, or has been reset.
     """
 
     number: int
     utilities: np.ndarray
     learning: bool
     transitions: Transitions
+    is_first: bool
 
 
 class Move:
@@ -259,10 +310,12 @@ class Move:
         duration: The seconds that this step lasts.
         step: How many steps of the phase came before.
         trial: How many trials of the phase have ended.
+        variables: This trial's value of each variable.
         scale: Set this to multiply the amounts that this step delivers. It starts at 1.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, variables: int = 0) -> None:
+        self.variables = np.full(variables, math.nan)
         self.state = 0
         self.action = 0
         self.time = 0.0
@@ -289,10 +342,11 @@ class Event:
         duration: The latency plus the dwell time.
         habit: How far habit made the choice, from 0 to 1, or NaN.
         ends_trial: Whether a trial ends here.
+        variables: This trial's value of each variable.
         signals: The recorded numbers, read after the controller has learned from this step.
     """
 
-    def __init__(self, outcomes: int, signals: int) -> None:
+    def __init__(self, outcomes: int, signals: int, variables: int = 0) -> None:
         self.row = 0  # the subject's position in its block
         self.phase = 0
         self.step = 0
@@ -307,4 +361,5 @@ class Event:
         self.duration = 0.0
         self.habit = 0.0
         self.ends_trial = False
+        self.variables = np.full(variables, math.nan)
         self.signals = np.full(signals, math.nan)

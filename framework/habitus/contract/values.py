@@ -98,7 +98,7 @@ _Positive = Annotated[float, Field(gt=0)]
 
 
 class Distribution(Section):
-    """A value drawn once for each subject, within the parameter's bounds; or a prior.
+    """A value drawn for each subject (within the parameter's bounds) or each trial; or a prior.
 
     `normal` takes `mean` and `sd`; `lognormal`, `median` and the `sd` of the logarithm;
     `uniform`, `low` and `high`; `beta`, `a` and `b`; `gamma`, `shape` and `scale`.
@@ -123,6 +123,11 @@ class Distribution(Section):
         if self.low is not None and self.high is not None and self.low >= self.high:
             raise InputError("low must be below high")
         return self
+
+    @property
+    def numbers(self) -> list[float]:
+        """Its two numbers, in the order given above."""
+        return [getattr(self, key) for key in _FAMILIES[self.distribution][1]]
 
     def frozen(self) -> Any:
         """Return SciPy's version of the distribution."""

@@ -54,6 +54,7 @@ class Block(Shared):
     """Subjects of one architecture and group, and the buffers that they write to.
 
     Attributes:
+        spares: If phases roll back: for each subject, itself when new, and before its last copy.
         runs: Where a run of events starts, its end and how many subjects take turns in it.
         signals: The plugins' numbers that are recorded.
         columns: Where each of them goes in `Event.signals`.
@@ -64,6 +65,7 @@ class Block(Shared):
     """
 
     subjects: Pool[Subject]
+    spares: Pool[Subject] | None
     phases: Pool[PhaseTables]
     events: Pool[Event]
     runs: np.ndarray
@@ -147,10 +149,29 @@ class Block(Shared):
     @rarely
     def enter(self, subject: Subject, row: int) -> None:
         """Take a subject into its next phase."""
-        self.settings.on_entry(subject, row)
+        tables = self.phases[subject.phase]
         if subject.phase == 0:
+            self.settings.on_entry(subject, row)
+            if self.spares is not None:
+                self.spares[2 * row].take_controller(subject)
             subject.begin()
-        subject.enter(self.phases[subject.phase], row)
+        if self.spares is not None:
+            self.roll_back(subject, self.spares[2 * row], self.spares[2 * row + 1])
+        if subject.phase > 0:
+            self.settings.on_entry(subject, row)
+            if self.spares is not None and tables.resets:
+                subject.reset()
+        subject.enter(tables, row)
+
+    def roll_back(self, subject: Subject, new: Subject, kept: Subject) -> None:
+        """Undo a phase that ran on a copy, and get ready for one that does so or that resets."""
+        number = subject.phase
+        if number > 0 and self.phases[number - 1].is_copy:
+            subject.take_memory(kept)
+        if self.phases[number].is_copy:
+            kept.take_memory(subject)
+        if number > 0 and self.phases[number].resets:
+            subject.take_controller(new)
 
     @rarely
     def stamp(self, row: int, tables: PhaseTables, step: int) -> int:

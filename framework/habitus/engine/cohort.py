@@ -15,7 +15,9 @@ from habitus.engine.block import Block, Settings
 from habitus.engine.loops import Loop, Mode
 from habitus.engine.rehearsal import Rehearsal, too_late
 from habitus.engine.subject import STATIC, PhaseTables, Subject
+from habitus.engine.trials import Criterion, Performance, Variables
 from habitus.engine.variants import TaskVariants
+from habitus.planning.group import PlannedPhase
 from habitus.planning.parameters import MODEL
 from habitus.planning.plan import Plan
 from habitus.reading.fields import STOPS
@@ -34,6 +36,12 @@ def _check_stages(controller: Plugin, staged: set[KeyPath]) -> None:
                 if path[: len(start) + 1] == (*start, name):
                     cause = "a macro is learned when its stage is over, so give one value for all"
                     raise InputError(cause, path)
+
+
+def _criterion(phase: PlannedPhase) -> Criterion:
+    (rewarded, span, in_each_state), tables = phase.until or (0, 0, False), phase.tables
+    ending = np.unique(tables.rows[tables.ends_trial] // tables.available.shape[1])
+    return Criterion(rewarded, span, ending if in_each_state else ending[:0])
 
 
 class Cohort:
@@ -76,6 +84,7 @@ class Cohort:
             if phase.yoked_to
         }
         self.subject_bytes = footprint(self.sample) + footprint(tasks) + 1024
+        self.subject_bytes *= 3 if self.group.rolls_back else 1
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cohort, (self.plan, self.architecture, self.group.name, self.stepping.mode)
@@ -126,17 +135,24 @@ class Cohort:
         phase = self.group.phases[number]
         task, swept = phase.tables, phase.swept
         known = task.known if self._knows else NO_TRANSITIONS
+        is_first = phase.resets or all(each.is_copy for each in self.group.phases[:number])
+        variables = self.plan.variables
         tables = PhaseTables(
-            phase=Phase(number, frozen(phase.utilities), phase.learning, known),
+            phase=Phase(number, frozen(phase.utilities), phase.learning, known, is_first),
             nodes=task.nodes,
             edges=task.edges,
             episodic=task.episodic,
+            clocked=task.clocked,
             dynamic=self.group.dynamics.index(phase.task) if phase.task.is_dynamic else STATIC,
             start=phase.start,
             unit=STOPS.index(phase.unit),
             lengths=phase.lengths[points] if len(phase.lengths) > 1 else phase.lengths.copy(),
             extinction=phase.extinction or phase.yoked_to is not None,
             stimulation=phase.stimulation,
+            resets=phase.resets,
+            is_copy=phase.is_copy,
+            variables=Variables(variables, phase.variables) if variables else None,
+            criterion=_criterion(phase) if any(each.until for each in self.group.phases) else None,
         )
         if swept and len(swept.numbers.p) > 1:
             used, of_row = np.unique(swept.graph[points], return_inverse=True)
@@ -152,11 +168,16 @@ class Cohort:
         """Build a subject for each row of the table's values, and room for `capacity` events."""
         group, table, journal = self.group, self.table, Journal()
         staged = [slot for slot, path in enumerate(table.paths) if path in table.staged]
+        criteria = [phase.until for phase in group.phases if phase.until]
+        judged = group.true.states if any(until[2] for until in criteria) else 1
 
         def subject(row: int) -> Subject:
             controller, *tasks = self._set_up(values[row, 0])[0]
             by_stage = np.zeros((group.stages if staged else 0, len(staged)))
-            return Subject(controller, tasks, group.seen, journal, by_stage)
+            record = Performance(judged, max(until[1] for until in criteria)) if criteria else None
+            return Subject(controller, tasks, group.seen, journal, by_stage, record)
+
+        spares = Pool(lambda spare: subject(spare // 2), 2 * len(values))
 
         settings = Settings(
             slots=Slots(table.paths),
@@ -167,8 +188,9 @@ class Cohort:
         room = 4 * max(1, -(-len(self.plan.signals) // 4))  # so one more signal rarely recompiles
         return Block(
             subjects=Pool(subject, len(values), self.is_alike),
+            spares=spares if group.rolls_back else None,
             phases=Pool(phases.__getitem__, len(phases), alike=False),
-            events=Pool(lambda _: Event(group.true.outcomes, room), capacity),
+            events=Pool(lambda _: Event(group.true.outcomes, room, group.true.variables), capacity),
             runs=np.zeros((capacity, 2), np.int64),
             journal=journal,
             settings=settings,

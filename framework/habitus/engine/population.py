@@ -8,6 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError
+from habitus.contract.messages import ANY
 from habitus.contract.stream import keyed_words
 from habitus.engine.block import ALONE, LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
@@ -33,10 +34,13 @@ class Listener(Protocol):
 
 
 class Deliveries:
-    """Listens to yoked subjects' partners, and keeps what they earn in one phase."""
+    """Listens to yoked subjects' partners, and keeps what they earn in one phase.
 
-    def __init__(self, phase: int) -> None:
-        self.phase = phase
+    If an action is `counted`, a delivery is dated by that count, and otherwise by its time.
+    """
+
+    def __init__(self, phase: int, counted: int) -> None:
+        self.phase, self.counted = phase, counted
 
     def start(self, population: "Population") -> None:
         """Forget everything."""
@@ -46,16 +50,22 @@ class Deliveries:
         self.take(0, np.zeros(0))
 
     def take(self, events: int, journal: np.ndarray) -> None:
-        """Keep the steps that delivered something, with the time at which each ended."""
-        fields = "row", "phase", "time", "duration", "outcomes"
-        row, phase, time, duration, amounts = self._events(events, *fields)
-        kept = np.flatnonzero((phase == self.phase) & amounts.any(axis=1))
-        self._parts.append((row[kept], time[kept] + duration[kept], amounts[kept]))
+        """Keep the steps that delivered something or are counted, with the time of their end."""
+        fields = "row", "phase", "time", "duration", "action", "outcomes"
+        row, phase, time, duration, action, amounts = self._events(events, *fields)
+        counts = action == self.counted
+        kept = np.flatnonzero((phase == self.phase) & (amounts.any(axis=1) | counts))
+        self._parts.append((row[kept], time[kept] + duration[kept], counts[kept], amounts[kept]))
 
-    def yoke(self) -> Yoke:
+    def yoke(self, arms: int) -> Yoke:
         """Return the deliveries, as the engine reads them."""
-        row, time, amounts = map(np.concatenate, zip(*self._parts, strict=True))
-        return Yoke(np.searchsorted(row, np.arange(self._size + 1)), time, amounts)
+        row, due, counts, amounts = map(np.concatenate, zip(*self._parts, strict=True))
+        if self.counted != ANY:
+            so_far = np.append(0.0, counts.cumsum())
+            due = so_far[1:] - so_far[np.searchsorted(row, row)]
+        row, due, amounts = (each[amounts.any(axis=1)] for each in (row, due, amounts))
+        first = np.searchsorted(row, np.arange(self._size + 1))
+        return Yoke(first, due, amounts, arms, self.counted != ANY)
 
 
 def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) -> None:
@@ -90,9 +100,13 @@ class Population:
         self._revalued: list[tuple[float, int, float]] = []
         self._yokes, self._has_failed = {}, False
         for number, (partners, phase) in cohort.partners.items() if will_run else ():
-            deliveries = Deliveries(phase)
+            own, numbers = cohort.group.phases[number], partners.group.true.names["action"]
+            counted = (
+                numbers[cohort.group.labels_of["action"][own.arms]] if own.by_responses else ANY
+            )
+            deliveries = Deliveries(phase, counted)
             Population(partners, rows, [deliveries]).advance()
-            self._yokes[number] = deliveries.yoke()
+            self._yokes[number] = deliveries.yoke(own.arms)
         self._start(in_python=False)
 
     def _start(self, in_python: bool) -> None:
@@ -225,10 +239,14 @@ class Population:
     def to_python(self) -> None:
         """Carry on from here with the subjects as Python objects."""
         if self.is_compiled:
-            records = self.block.subjects
+            old = self.block
             self._start(in_python=True)
-            for row in range(len(records)):
-                records.load(row, into=self.block.subjects[row])
+            for records, new in (
+                (old.subjects, self.block.subjects),
+                (old.spares, self.block.spares),
+            ):
+                for row in range(len(records)) if records and new else ():
+                    records.load(row, into=new[row])  # type: ignore[union-attr,index]
 
     def events(self, count: int, *names: str) -> list[np.ndarray]:
         """Return views of some fields of the first events in the buffer."""

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from habitus.compiling import Row, Shared, Table, rarely
+from habitus.compiling import Row, Shared, Table, overwrite, rarely
 from habitus.contract.journal import Journal
 from habitus.contract.kinds import Controller, Task
 from habitus.contract.messages import ANY, Choice, Event, Move, Phase, Space, Step
 from habitus.contract.plugin import walk
 from habitus.contract.rules import NOTHING
 from habitus.contract.stream import Stream
+from habitus.engine.trials import Criterion, Performance, Variables
 from habitus.engine.variants import ONE_VARIANT, TaskVariants
 from habitus.support.errors import RunError
 from habitus.tasks.tables import TICKET_BITS
@@ -31,11 +32,18 @@ STUCK = (
 
 @dataclass(eq=False)
 class Yoke(Shared):
-    """What each subject's partner earned, and when. Row r has `first[r]` up to `first[r + 1]`."""
+    """What each subject's partner earned, and when. Row r has `first[r]` up to `first[r + 1]`.
+
+    Attributes:
+        due: When each delivery came: in seconds or, `by_responses`, as a count of `arms`.
+        arms: The action that a delivery waits for, or `ANY`.
+    """
 
     first: np.ndarray
-    time: np.ndarray
+    due: np.ndarray
     amounts: np.ndarray
+    arms: int = ANY
+    by_responses: bool = False
 
 
 NOT_YOKED = Yoke(np.zeros(0, np.int64), np.zeros(0), np.zeros((0, 0)))
@@ -50,12 +58,17 @@ class PhaseTables(Shared):
         nodes: Its task's true states. See `TaskTables`.
         edges: Its task's edges.
         episodic: Whether the end of a trial is terminal.
+        clocked: Whether a step lasts its dwell time alone.
         dynamic: The position of the task's plugin in `Subject.dynamics`, or `STATIC`.
         start: The true state that it starts in.
         unit: What it counts: `STEPS`, `TRIALS`, `SECONDS` or `REWARDS`.
         lengths: How far it counts: for each subject, or one number for all.
         extinction: Whether the task's own outcomes are withheld.
         stimulation: See `PlannedPhase`.
+        resets: Whether the controller starts afresh.
+        is_copy: Whether all that happens in it is undone afterwards.
+        variables: None if the scenario has none.
+        criterion: None if no phase of the group has one.
         yoke: The outcomes that come in their place.
         variants: The task's numbers, if a sweep makes them differ between subjects.
     """
@@ -64,14 +77,23 @@ class PhaseTables(Shared):
     nodes: Table
     edges: Table
     episodic: bool
+    clocked: bool
     dynamic: int
     start: int
     unit: int
     lengths: np.ndarray
     extinction: bool
     stimulation: np.ndarray
+    resets: bool
+    is_copy: bool
+    variables: Variables | None
+    criterion: Criterion | None
     yoke: Yoke = NOT_YOKED
     variants: TaskVariants = ONE_VARIANT
+
+    def duration(self, node: Row, latency: float) -> float:
+        """Return the seconds that a step from a state lasts."""
+        return float(node.dwell if self.clocked else latency + node.dwell)
 
 
 class Subject:
@@ -88,7 +110,9 @@ class Subject:
         space: Space,
         journal: Journal,
         staged: np.ndarray,
+        performance: Performance | None = None,
     ) -> None:
+        self.journal, self.performance = journal, performance
         self.choices = Stream()
         self.chance = Stream()
         self.controller = controller
@@ -101,7 +125,7 @@ class Subject:
             plugin.random = self.chance
         self.choice = Choice(space)
         self.step = Step(space)
-        self.move = Move()
+        self.move = Move(space.variables)
         self.staged = staged
         self.utilities = np.zeros(space.outcomes)
         self.phase = 0
@@ -116,27 +140,41 @@ class Subject:
         self.seconds = 0.0
         self.rewards = 0
         self.progress = 0.0  # when it was last looked at
-        self.goal = 0.0
+        self.length = 0.0
         self.owed = self.last_owed = 0  # positions in the yoke
+        self.responses = 0  # of the action that a yoke arms
 
     def begin(self) -> None:
         """Start the subject's run."""
-        for plugin in self.plugins:
-            plugin.reset()
+        self.reset()
         if self.task_plugins is not None:
             for task in self.task_plugins:
                 task.reset()
 
+    def reset(self) -> None:
+        """Give the controller its starting values."""
+        for plugin in self.plugins:
+            plugin.reset()
+
+    def take_controller(self, other: "Subject") -> None:
+        """Remember what another subject's controller does."""
+        overwrite(self, other, ("controller", "plugins"))
+
+    def take_memory(self, other: "Subject") -> None:
+        """Remember what another subject's controller and tasks do."""
+        self.take_controller(other)
+        overwrite(self, other, ("dynamics", "task_plugins"))
+
     def enter(self, tables: PhaseTables, row: int) -> None:
         """Start a phase."""
-        self.owed = self.last_owed = 0
+        self.owed = self.last_owed = self.responses = 0
         if len(tables.yoke.first) > 0:
             self.owed, self.last_owed = tables.yoke.first[row], tables.yoke.first[row + 1]
         self.entered = True
         step = self.step
         step.added_error, step.error_scale, step.least_error = 0.0, 1.0, -math.inf
         step.keeps_sign, step.is_plain = False, len(tables.stimulation) == 0
-        self.goal = tables.lengths[row if len(tables.lengths) > 1 else 0]
+        self.length = tables.lengths[row if len(tables.lengths) > 1 else 0]
         self.go_to(tables, tables.start)
         self.steps = self.trials = self.rewards = 0
         self.seconds = self.progress = 0.0
@@ -144,6 +182,33 @@ class Subject:
         if self.task_plugins is not None:
             for task in self.task_plugins:
                 task.enter_phase(tables.phase)
+        if self.performance is not None:
+            self.performance.clear()
+        self.begin_trial(tables)
+
+    def begin_trial(self, tables: PhaseTables) -> None:
+        """Draw a trial's variables, and let the task set its own."""
+        if tables.variables is not None:
+            variables = self.move.variables
+            for variable in range(len(variables)):
+                variables[variable] = tables.variables.draw(variable, self.chance)
+            if self.dynamics is not None:  # noqa: SIM102  (alone, it is settled when compiling)
+                if tables.dynamic != STATIC:
+                    self.dynamics[tables.dynamic].begin_trial(variables)
+            self.show_variables(tables, variables)
+
+    def show_variables(self, tables: PhaseTables, variables: np.ndarray) -> None:
+        """Give the controller a trial's variables."""
+        choice, step, places = self.choice, self.step, tables.variables
+        if places is not None:
+            choice.variables[:], step.variables[:] = variables, variables
+            choice.deadline, choice.goal = math.inf, -1
+            if places.deadline >= 0 and not math.isnan(variables[places.deadline]):
+                choice.deadline = float(variables[places.deadline])
+            if places.goal >= 0 and variables[places.goal] >= 0:
+                choice.goal = int(tables.nodes[int(variables[places.goal])].seen)
+                choice.variables[places.goal] = step.variables[places.goal] = choice.goal
+            step.goal = choice.goal
 
     def go_to(self, tables: PhaseTables, state: int) -> None:
         """Be in a true state."""
@@ -161,11 +226,11 @@ class Subject:
     def act(self, tables: PhaseTables, node: Row, event: Event) -> None:
         """Take one step by the weights from `deliberate`, and describe it in `event`."""
         choice, step = self.choice, self.step
-        action = self.draw_action()
+        action = self.draw_action() if choice.settled < 0 else choice.settled_action()
         latency = choice.latency + choice.extra_latency[action]
         if not 0 <= latency <= LARGEST:
             raise RunError("the latency must be a finite number of seconds, 0 or more")
-        step.action, step.duration = action, latency + node.dwell
+        step.action, step.duration = action, tables.duration(node, latency)
         number = self.draw_edge(tables, node)
         edge = tables.edges[number]
         scale = 0.0 if tables.extinction else self.move.scale
@@ -181,6 +246,8 @@ class Subject:
             float(choice.habit),
         )
         event.state, event.action, event.next_state = self.state, action, edge.target
+        for variable in range(len(event.variables)):
+            event.variables[variable] = self.move.variables[variable]
         self.arrive(tables, node, number)
         event.reward, event.duration = step.reward + 0.0, float(step.duration)  # never -0.0
         event.ends_trial = bool(step.ends_trial)
@@ -191,12 +258,18 @@ class Subject:
         """Finish the step that `act` took."""
         self.controller.learn(self.step)
         self.count(tables, event)
+        if tables.variables is not None and event.ends_trial and self.entered:
+            self.begin_trial(tables)
 
     @rarely
     def collect(self, yoke: Yoke) -> None:
-        """Add what the partner earned by the end of this step."""
-        step, end = self.step, (self.seconds + self.step.duration) * SLACK
-        while self.owed < self.last_owed and yoke.time[self.owed] <= end:
+        """Add what the partner had earned by now. An armed action takes one delivery at a time."""
+        step, last = self.step, self.last_owed
+        if yoke.arms != ANY:
+            self.responses += int(step.action == yoke.arms)
+            last = self.owed + int(step.action == yoke.arms)
+        now = float(self.responses) if yoke.by_responses else (self.seconds + step.duration) * SLACK
+        while self.owed < last and yoke.due[self.owed] <= now:
             for outcome in range(len(step.outcomes)):
                 step.outcomes[outcome] += yoke.amounts[self.owed, outcome]
             self.owed += 1
@@ -204,7 +277,7 @@ class Subject:
     def deliberate(self, node: Row) -> None:
         """Ask the controller for weights, and total those of the available actions."""
         choice = self.choice
-        choice.state = self.seen
+        choice.state, choice.dwell, choice.settled = self.seen, node.dwell, -1
         for action in range(choice.actions):
             choice.available[action] = node.available[action]
             choice.weight[action] = choice.extra_latency[action] = 0.0
@@ -300,6 +373,9 @@ class Subject:
                 raise RunError(STUCK)
             self.progress = progress
         self.total_steps += 1
-        if progress >= self.goal:
+        is_over = progress >= self.length
+        if self.performance is not None and tables.criterion is not None:
+            is_over = self.performance.meets(tables.criterion, event) or is_over
+        if is_over:
             self.phase += 1
             self.entered = False

@@ -98,7 +98,7 @@ class Comparison:
             rows = table[table["measure"] == name]
             if rows.empty:
                 continue
-            bins = dict[str, float]([measure.bin.width]) if measure.bin else None
+            bins = measure.bin.plain() if measure.bin else None
             ax = style.new_figure(9, 2.7, shown=False).subplots()
             figures[name] = curves.plot(rows, measure.plugin.label(), bins, ax, shown=False)
             if bins and "steps" in bins:

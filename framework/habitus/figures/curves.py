@@ -48,14 +48,15 @@ def curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> N
 
 
 def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], unit: str, width: float) -> None:
-    start, starts = 0.0, []
+    first = 0.0 if unit in AXIS else rows["bin"].min()
+    start, starts = first, []
     for _, panel in rows.groupby("turn"):
         for name, line in panel.groupby("series", sort=False):
-            curve(ax, line, start + width / 2, look(series.index(str(name))))
+            curve(ax, line, start - first + width / 2, look(series.index(str(name))))
         starts.append((_title(panel).replace("\n", " "), start))
-        start += panel["bin"].max() + width
-    style.mark_phases(ax, starts, 0, start)
-    ax.set_xlabel(AXIS[unit])
+        start += panel["bin"].max() + width - first
+    style.mark_phases(ax, starts, first, start)
+    ax.set_xlabel(AXIS.get(unit, unit), **AS_TYPED)
 
 
 def _points(ax: Axes, rows: pd.DataFrame, series: list[str]) -> None:
@@ -80,7 +81,7 @@ def dot(position: int) -> dict[str, Any]:
 
 
 def plot(
-    rows: pd.DataFrame, label: str, bins: Mapping[str, float] | None, ax: Axes | None, shown: bool
+    rows: pd.DataFrame, label: str, bins: Mapping[str, Any] | None, ax: Axes | None, shown: bool
 ) -> Figure:
     """Plot one measure's rows of the measures table.
 
@@ -97,6 +98,7 @@ def plot(
     series = _names(rows, "series")
     handles = [Line2D([], [], **(look if bins else dot)(i)) for i in range(len(series))]
     unit, width = next(iter(bins.items())) if bins else ("steps", 0.0)
+    unit, width = (bins["by"], bins["width"]) if bins and "by" in bins else (unit, width)
     if ax is not None:
         if bins:
             _end_to_end(ax, rows, series, unit, width)
@@ -123,8 +125,11 @@ def plot(
                 panel, column = band[band["turn"] == turn], rows[rows["turn"] == turn]
                 for name, line in panel.groupby("series", sort=False):
                     curve(panel_ax, line, width / 2, look(series.index(str(name))))
-                panel_ax.set_xlabel(f"{AXIS[unit]} in the phase")
-                panel_ax.set_xlim(0, column["bin"].max() + width)
+                words = f"{AXIS[unit]} in the phase" if unit in AXIS else unit
+                panel_ax.set_xlabel(words, **AS_TYPED)
+                panel_ax.set_xlim(
+                    0 if unit in AXIS else bins.get("low"), column["bin"].max() + width
+                )
                 panel_ax.locator_params(axis="x", nbins=5)
                 if band is bands[0]:
                     panel_ax.set_title(_title(column), fontsize=10, **AS_TYPED)

@@ -34,6 +34,7 @@ class Session:
     trial: np.ndarray
     follows: np.ndarray
     missed: int
+    variables: np.ndarray
 
 
 class _Reader:
@@ -56,6 +57,23 @@ class _Reader:
         if text not in names:
             raise self.sheet.fault(step.row, column, unknown(kind, text, names))
         return names[text]
+
+    def variables(self, step: Recorded) -> list[float]:
+        """Return a step's value of each variable. Data must have those that its phase has."""
+        if not (names := self.group.true.names["variable"]):
+            return []
+        phase, states = self.group.phases[self.phase(step)], self.group.true.names["state"]
+        own, values = phase.task.plugin.variables if phase.task.plugin else (), []
+        for name in names:
+            source, value = phase.variables.get(name), step.variables.get(name)
+            if value is None and isinstance(source, list) and len(source) == 1:
+                value = source[0]
+            if value is None and (source is not None or name in own):
+                raise self.sheet.fault(step.row, name, "the scenario has this for every trial here")
+            if isinstance(value, str) and value not in states:
+                raise self.sheet.fault(step.row, name, unknown("state", value, states))
+            values.append(states[value] if isinstance(value, str) else value)
+        return [np.nan if value is None else value for value in values]
 
     def is_missed(self, step: Recorded) -> bool:
         actions = self.group.true.names["action"]
@@ -135,7 +153,14 @@ class _Reader:
         amounts = np.array([[step.outcomes.get(name, 0.0) for name in outcomes] for step in steps])
         latency, trial = np.array([(step.latency, step.trial) for step in steps], float).T.copy()
         return Session(
-            *who, np.array(numbers), amounts, latency, trial, np.array(follows), len(missed)
+            *who,
+            np.array(numbers),
+            amounts,
+            latency,
+            trial,
+            np.array(follows),
+            len(missed),
+            np.array([self.variables(step) for step in steps]),
         )
 
 

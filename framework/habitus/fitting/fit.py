@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
 from habitus.batch.pool import WorkerPool
@@ -46,6 +47,7 @@ def fit(
     tie: Sequence[Sequence[str]] = (),
     priors: Mapping[str, Any] | None = None,
     held_out: float = 0.0,
+    latencies: bool = False,
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
     out: str | Path | None = None,
@@ -69,6 +71,7 @@ def fit(
         tie: Groups of parameters that share one value.
         priors: Distributions by parameter, for "map". They replace the declared ones.
         held_out: Also fit without this last share of each subject's steps, and score those.
+        latencies: Score the `latency` column too. Every architecture must state its distribution.
         seed: Fixes the starts and the simulations.
         set: Changes to the scenario, by path.
         out: A new folder to write to. Without it, nothing is written.
@@ -85,7 +88,8 @@ def fit(
     if scenario is None and format == "events":
         raise InputError("give the `scenario` that the data come from, or their `format`")
     if format == "events":
-        layout: DataFormat = Events(list(prepare(scenario or "").outcomes))
+        given = prepare(scenario or "")
+        layout: DataFormat = Events(list(given.outcomes), given.variables)
     else:
         layout = find_format(format)
     sheet = read_data(data, layout, columns or {})
@@ -93,11 +97,14 @@ def fit(
     design = _design(scenario or layout.scenario(steps) or {}, architectures, seed, set)
     plan = plan_of(design)
     sessions = checking.sessions(steps, sheet, plan)
+    if latencies and all(np.isnan(session.latency).all() for session in sessions):
+        raise InputError("there is no `latency` to score", origin=str(sheet.path))
     check_chances(sessions, plan, str(sheet.path))
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
     choices, pool = Choices(fix or {}, ranges, tie, priors or {}), WorkerPool(workers, cluster)
     with pool.connected() as pool:
-        outcome = Fitting(design, sessions, choices, engine, starts).run(pool, method, held_out)
+        fitting = Fitting(design, sessions, choices, engine, starts, latencies)
+        outcome = fitting.run(pool, method, held_out)
     if out is not None:
         outcome.write(Path(out), report)
     return outcome

@@ -47,12 +47,21 @@ class Fitter:
         sessions: Sequence[Session],
         engine: Engine,
         starts: int,
+        has_latencies: bool,
     ) -> None:
+        self.has_latencies = has_latencies
         self.plan, self.free, self.sessions, self.starts = plan, free, sessions, starts
         self.mode, self._own = Mode(engine), threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fitter, (self.plan, self.free, self.sessions, self.mode.engine, self.starts)
+        return Fitter, (
+            self.plan,
+            self.free,
+            self.sessions,
+            self.mode.engine,
+            self.starts,
+            self.has_latencies,
+        )
 
     def likelihood(self, architecture: str, session: Session) -> Likelihood:
         """Return this thread's likelihood for a session's group."""
@@ -61,7 +70,12 @@ class Fitter:
         if key not in made:
             alike = [each for each in self.sessions if each.group == session.group]
             made[key] = Likelihood(
-                self.plan, architecture, self.free[architecture], alike, self.mode
+                self.plan,
+                architecture,
+                self.free[architecture],
+                alike,
+                self.mode,
+                self.has_latencies,
             )
         return made[key]
 

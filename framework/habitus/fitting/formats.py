@@ -1,13 +1,14 @@
 """Layouts of recorded data. Packages add theirs to the entry-point group `habitus.formats`."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
 import pandas as pd
 
+from habitus.contract.messages import GOAL
 from habitus.reading.inputs import Sheet, composed, heading, read_sheet, refuse_slips
 from habitus.support.errors import InputError, unknown
 
@@ -21,6 +22,7 @@ class Recorded(NamedTuple):
         row: Where it is in the sheet, for messages.
         outcomes: The amount of each outcome that was delivered.
         step: Its place in the phase or the trial, if the rows may be out of order.
+        variables: The trial's numbers, such as its `deadline`, and the name of its `goal`.
     """
 
     row: int
@@ -34,6 +36,7 @@ class Recorded(NamedTuple):
     group: str = ""
     phase: str = ""
     latency: float = float("nan")
+    variables: Mapping[str, float | str] = {}
 
 
 class DataFormat:
@@ -63,9 +66,10 @@ class Events(DataFormat):
     optional = ("architecture", "point", "group", "phase", "trial", "step", "amount", "latency")
     columns: ClassVar = dict.fromkeys((*needed, *optional), ())
 
-    def __init__(self, outcomes: list[str]) -> None:
-        self.outcomes = outcomes
-        vars(self)["columns"] = {**self.columns, **{f"amount:{name}": () for name in outcomes}}
+    def __init__(self, outcomes: list[str], variables: Sequence[str] = ()) -> None:
+        self.outcomes, self.variables = outcomes, variables
+        more = (*(f"amount:{name}" for name in outcomes), *variables)
+        vars(self)["columns"] = {**self.columns, **dict.fromkeys(more, ())}
 
     def _delivered(self, sheet: Sheet, row: int) -> dict[str, float]:
         text = sheet.columns["outcome"][row]
@@ -98,7 +102,10 @@ class Events(DataFormat):
             who = "/".join([*(cells[key][row] for key in keys), sheet.name(row, "subject")])
             names = [cells[key][row] for key in ("state", "action", "next_state", "group", "phase")]
             step = Recorded(row, who, names[0], names[1], names[2], self._delivered(sheet, row))
-            steps.append(step._replace(group=names[3], phase=names[4], **numbers))  # type: ignore[arg-type]
+            given = (name for name in self.variables if sheet.has(row, name))
+            own = {n: cells[n][row] if n == GOAL else sheet.number(row, n) for n in given}
+            step = step._replace(group=names[3], phase=names[4], variables=own)
+            steps.append(step._replace(**numbers))  # type: ignore[arg-type]
         return steps
 
 

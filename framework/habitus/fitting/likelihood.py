@@ -30,7 +30,9 @@ class Likelihood:
         free: Sequence[Free],
         sessions: Sequence[Session],
         mode: Mode,
+        has_latencies: bool = False,
     ) -> None:
+        self._has_latencies = has_latencies
         self._names = [each.name for each in free]
         starts = [np.array([each.start]) for each in free]
         given = {(architecture, n): starts[i] for i, each in enumerate(free) for n in each.names}
@@ -49,9 +51,9 @@ class Likelihood:
         self._loop = Loop("score", f"the likelihood of '{architecture}'", mode)
         ends = np.cumsum([len(session.steps) for session in sessions])
         self._first = {s.subject: end - len(s.steps) for s, end in zip(sessions, ends, strict=True)}
-        steps, amounts, latency = (
+        steps, amounts, latency, variables = (
             np.concatenate([getattr(session, name) for session in sessions])
-            for name in ("steps", "amounts", "latency")
+            for name in ("steps", "amounts", "latency", "variables")
         )
         self._steps = Table(
             phase=steps[:, PHASE],
@@ -60,6 +62,7 @@ class Likelihood:
             edge=steps[:, EDGE],
             amounts=amounts,
             latency=latency,
+            variables=variables,
         )
         self._scorer: Scorer | None = None
         self._trial_steps = min(len(sessions[0].steps), TRIAL_STEPS[-1])
@@ -72,7 +75,9 @@ class Likelihood:
         table[:, is_free] = values[:, self._columns[is_free]]
         block = cohort.block(cohort.phases(zeros), table, 1)
         traces = np.zeros((len(self._steps), 1 + len(self.signals)))
-        scorer = Scorer(block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces)
+        scorer = Scorer(
+            block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces, self._has_latencies
+        )
         self._bound = (
             None if in_python else self._loop.bind(scorer, lambda: self._trial(values[:1]))
         )

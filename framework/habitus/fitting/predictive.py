@@ -1,17 +1,19 @@
 """Set a scenario's measures of the data beside those of the fitted models, simulated."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from habitus.contract.messages import Event
+from habitus.contract.trees import overrides
 from habitus.engine.cohort import Cohort
 from habitus.engine.loops import Mode
 from habitus.fitting.data import Session
 from habitus.fitting.model import Free
+from habitus.measuring import tally
 from habitus.measuring.counter import Observer
-from habitus.measuring.tally import Stretches
 from habitus.planning.plan import Plan
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import notes
@@ -20,10 +22,10 @@ OBSERVED = "observed"
 
 
 def _observe(cohort: Cohort, session: Session) -> np.ndarray:
-    """Return the sums of values and weights by phase and measure. A gap starts the steps anew."""
-    group, observer = cohort.group, Observer(Stretches(cohort).measures())
+    """Return the values by phase and measure. A gap starts the steps anew."""
+    group, observer = cohort.group, Observer(tally.Stretches(cohort).measures())
     event = Event(group.true.outcomes, len(cohort.plan.signals))
-    sums = np.zeros((len(group.labels), len(observer.measures), 2))
+    seen: dict[tuple[int, int], list[tuple[float, float]]] = defaultdict(list)
     entered, phases = 0, cohort.phases(np.arange(1))
     for position, (phase, state, action, edge) in enumerate(session.steps.tolist()):
         while entered <= phase:
@@ -37,11 +39,19 @@ def _observe(cohort: Cohort, session: Session) -> np.ndarray:
         event.next_state, event.ends_trial = int(task.target[edge]), bool(task.ends_trial[edge])
         event.outcomes, event.latency = session.amounts[position], session.latency[position]
         event.reward = float(event.outcomes @ group.phases[phase].utilities)
-        event.duration = event.latency + task.dwell[state]
+        event.duration = task.dwell[state] + (0.0 if task.clocked else event.latency)
+        event.variables = session.variables[position]
         for number, measure in enumerate(observer.measures):
             if not np.isnan(value := measure.observe(event)):
-                sums[phase, number] += value, measure.weight(event)
-    return sums
+                seen[phase, number].append((value, measure.weight(event)))
+    found = np.full((len(group.labels), len(observer.measures)), np.nan)
+    for (phase, number), pairs in seen.items():
+        (values, weights), measure = np.transpose(pairs), observer.measures[number]
+        if overrides(measure, "summarise"):
+            found[phase, number] = tally.summary(measure, values)
+        elif weights.sum():
+            found[phase, number] = values.sum() / weights.sum()
+    return found
 
 
 def observed(plan: Plan, sessions: Sequence[Session]) -> pd.DataFrame:
@@ -50,9 +60,8 @@ def observed(plan: Plan, sessions: Sequence[Session]) -> pd.DataFrame:
     cohorts = {name: Cohort(plan, architecture, name, Mode("python")) for name in plan.groups}
     for session in sessions:
         cohort = cohorts[session.group]
-        for phase, sums in zip(cohort.group.labels, _observe(cohort, session), strict=True):
-            for name, (total, weight) in zip(plan.measures, sums, strict=True):
-                value = total / weight if weight else np.nan
+        for phase, values in zip(cohort.group.labels, _observe(cohort, session), strict=True):
+            for name, value in zip(plan.measures, values, strict=True):
                 rows.append((session.subject, session.group, phase, name, value))
     table = pd.DataFrame(rows, columns=["subject", "group", "phase", "measure", "value"])
     if empty := [name for name, own in table.groupby("measure") if own["value"].isna().all()]:

@@ -75,7 +75,7 @@ def _simulate(
         logged = Run(design, pool, "all", engine, is_part=True).in_memory().events
         events.append(logged[logged["group"] == group])
     table = pd.concat(events, ignore_index=True).drop(columns=["point", "latency"], errors="ignore")
-    layout = Events(list(scenario.outcomes))
+    layout = Events(list(scenario.outcomes), scenario.variables)
     sheet = read_data(table, layout, {})
     return data.sessions(layout.steps(sheet), sheet, plan_of(scenario)), free, values
 

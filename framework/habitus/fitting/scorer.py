@@ -8,6 +8,7 @@ import numpy as np
 from habitus.compiling import Shared, Table, rarely
 from habitus.engine.block import ROW, Block
 from habitus.engine.subject import Subject
+from habitus.support.errors import RunError
 
 FLOOR = 1e-150  # the chance given to a choice that the model rules out, so that a search can go on
 
@@ -17,7 +18,8 @@ class Scorer(Shared):
     """Leads each subject of a block, with its own parameters, through the same recorded steps.
 
     Attributes:
-        steps: Each recorded step's phase, state, action, edge, amounts and latency.
+        steps: Each recorded step's phase, state, action, edge, amounts, latency and variables.
+        has_latencies: Whether recorded latencies are scored too.
         span: The first step, and the one after the last.
         totals: Each subject's log likelihood.
         traces: For the first subject, by step: the choice's chance, then the block's signals.
@@ -28,6 +30,7 @@ class Scorer(Shared):
     span: np.ndarray
     totals: np.ndarray
     traces: np.ndarray
+    has_latencies: bool
 
     def score(self, count: float) -> int:
         """Score the first `count` subjects."""
@@ -51,15 +54,23 @@ class Scorer(Shared):
             node, action = tables.nodes[recorded.state], recorded.action
             subject.go_to(tables, recorded.state)
             block.settings.on_step(subject, node.stage)
+            subject.show_variables(tables, recorded.variables)
+            choice.is_scored, choice.recorded = True, recorded.latency
+            if is_timed := self.has_latencies and not math.isnan(recorded.latency):
+                choice.density[:] = math.nan
             subject.deliberate(node)
             chance = choice.weight[action] / subject.total_weight
+            if is_timed:
+                chance *= choice.density[action]
+                if math.isnan(chance):
+                    raise RunError("it states no distribution of latency, so fit the choices alone")
             product *= max(chance, FLOOR)
-            if product < FLOOR:  # a logarithm costs a third as much as a step
+            if not FLOOR <= product <= 1 / FLOOR:  # a logarithm costs a third as much as a step
                 self.totals[row], product = self.totals[row] + math.log(product), 1.0
             latency = recorded.latency
             if math.isnan(latency):
                 latency = choice.latency + choice.extra_latency[action]
-            step.action, step.duration = action, latency + node.dwell
+            step.action, step.duration = action, tables.duration(node, latency)
             for outcome in range(len(step.outcomes)):
                 step.outcomes[outcome] = recorded.amounts[outcome]
             subject.arrive(tables, node, recorded.edge)

@@ -38,6 +38,7 @@ class Fitting:
         choices: Choices,
         engine: Engine,
         starts: int,
+        has_latencies: bool = False,
     ) -> None:
         choices.check(scenario.architectures)
         arranged = {name: arrange(tree, choices) for name, tree in scenario.architectures.items()}
@@ -52,7 +53,9 @@ class Fitting:
             signals += usual_signals(cohort.sample, cohort.group.seen)
         self.scenario = Scenario(self.scenario.built(), record=list(dict.fromkeys(signals)))
         self.sessions, self.engine = sessions, engine
-        self.fitter = Fitter(plan_of(self.scenario), self.free, sessions, engine, starts)
+        self.fitter = Fitter(
+            plan_of(self.scenario), self.free, sessions, engine, starts, has_latencies
+        )
         for name in built:
             self._drop_idle(name)
 
@@ -117,6 +120,7 @@ class Fitting:
             scenario=self.scenario,
             free=self.free,
             settings={"method": method, "starts": self.fitter.starts, "held_out": held_out}
+            | {"latencies": self.fitter.has_latencies}
             | {"missed_trials": sum(session.missed for session in self.sessions)},
         )
 

@@ -12,6 +12,7 @@ from habitus.contract.plugin import walk
 from habitus.engine.subject import SECONDS, SLACK, STEPS, TRIALS
 
 COUNT, HIGHEST, LOWEST = range(3)
+LATENCY, VARIABLES = 3, 4  # the units after those of time. Each variable has one
 OUTSIDE = -1
 NEVER = 2.0**52
 SHARE = 256  # events that each measure sees in turn: few enough to stay in the nearest cache
@@ -76,13 +77,15 @@ class Sums(Shared):
     """One measure's totals over a stretch of one phase.
 
     Attributes:
-        unit: `STEPS`, `TRIALS` or `SECONDS`.
+        unit: `STEPS`, `TRIALS`, `SECONDS`, `LATENCY`, or `VARIABLES` plus a variable's number.
         width: The width of a bin. Infinite if there is just one.
         bounds: For each subject, where the stretch starts and ends.
         bin: For each subject, the bin that it is in, or `OUTSIDE`.
         totals: For each subject and bin, the sum of observations and the sum of weights.
         extent: For each subject, the `COUNT` of observations, and the `HIGHEST` and the `LOWEST`
             of them and 0.
+        kept: If the measure needs them one by one, each observation's subject, bin and value.
+        filled: How many rows of that are filled.
     """
 
     unit: int
@@ -91,6 +94,8 @@ class Sums(Shared):
     bin: np.ndarray
     totals: np.ndarray
     extent: np.ndarray
+    kept: np.ndarray
+    filled: np.ndarray
 
     def add(self, row: int, part: Subtotal) -> None:
         """Add to the bin that a subject is in."""
@@ -100,18 +105,33 @@ class Sums(Shared):
             self.extent[row, COUNT] += part.count
             self.extent[row, HIGHEST] = max(self.extent[row, HIGHEST], part.highest)
             self.extent[row, LOWEST] = min(self.extent[row, LOWEST], part.lowest)
+            if len(self.kept) > 0 and part.count > 0:
+                self.kept[self.filled[0]] = float(row), float(column), part.total
+                self.filled[0] += 1
 
-    def enter(self, row: int, event: Event) -> float:
-        """Put a subject in the bin of an event, and return where it will leave that."""
-        position = float(event.step if self.unit == STEPS else event.trial)
-        position = event.time * SLACK if self.unit == SECONDS else position
-        start, end = self.bounds[row, 0], self.bounds[row, 1]
-        if not start <= position < end:
-            self.bin[row] = OUTSIDE
-            return float(start) if position < start else NEVER
-        column = int(position / self.width)
+    def position(self, event: Event) -> float:
+        """Return where an event lies, in this stretch's unit."""
+        if self.unit > SECONDS:
+            return event.latency if self.unit == LATENCY else event.variables[self.unit - VARIABLES]
+        if self.unit == SECONDS:
+            return event.time * SLACK
+        return float(event.step if self.unit == STEPS else event.trial)
+
+    def enter(self, event: Event, part: Subtotal) -> None:
+        """Put a subject in the bin of an event, and end its subtotal where it may leave that."""
+        row, position = event.row, self.position(event)
+        start, end, column = self.bounds[row, 0], self.bounds[row, 1], OUTSIDE
+        edge = start if position < start else NEVER
+        if start <= position < end:
+            column, edge = 0, end
+            if self.width < math.inf:
+                column = int((position - start) / self.width + 1e-9 * (self.unit > SECONDS))
+                edge = start + (column + 1) * self.width
         self.bin[row] = min(column, self.totals.shape[1] - 1)
-        return float(min(end, (column + 1) * self.width))
+        if self.unit > SECONDS or len(self.kept) > 0:
+            part.end_by(STEPS, event.step + 1.0)
+        else:
+            part.end_by(self.unit, min(float(edge), NEVER))
 
 
 class Observer:
@@ -188,5 +208,4 @@ class Counter(Shared):
         part.first, part.last = self.first[event.phase, number], self.first[event.phase, number + 1]
         part.step, part.trial, part.time = int(NEVER), int(NEVER), math.inf
         for index in range(part.first, part.last):
-            sums = self.sums[index]
-            part.end_by(sums.unit, min(sums.enter(event.row, event), NEVER))
+            self.sums[index].enter(event, part)

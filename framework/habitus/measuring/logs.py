@@ -4,19 +4,17 @@ import numpy as np
 import pyarrow as pa
 
 from habitus.contract import journal as columns
+from habitus.contract.messages import GOAL
 from habitus.engine.cohort import Cohort
 from habitus.engine.population import Population
+from habitus.measuring.rollbacks import with_rollbacks
 from habitus.planning.plan import Plan
 from habitus.support.errors import RunError
 
 CONTROL = ["goal_directed", "mixed", "habitual"]
-COLUMNS = (
-    *("architecture", "group", "subject", "phase", "step", "trial", "time", "state", "action"),
-    *("next_state", "outcome", "amount", "reward", "latency", "control"),
-)
 _FIELDS = (
     *("row", "phase", "step", "trial", "time", "state", "action", "next_state"),
-    *("outcomes", "reward", "latency", "habit", "signals"),
+    *("outcomes", "reward", "latency", "habit", "signals", "variables"),
 )
 
 
@@ -118,8 +116,11 @@ class Log:
         }
         if words.has_mixtures:
             table |= {f"amount:{n}": got["outcomes"][:, i] for i, n in enumerate(words.outcomes)}
+        for name, values in zip(cohort.plan.variables, got["variables"].T, strict=True):
+            goals = np.nan_to_num(values, nan=-1).astype(int) if name == GOAL else None
+            table[name] = values if goals is None else words.column("state", names["state"], goals)
         for column, name in enumerate(cohort.plan.signals):
-            table[f"signal:{name}" if name in COLUMNS else name] = got["signals"][:, column]
+            table[f"signal:{name}" if name in table else name] = got["signals"][:, column]
         return pa.table(table)
 
     def macros(self) -> pa.Table:
@@ -127,6 +128,11 @@ class Log:
         cohort, words = self.population.cohort, self.vocabulary
         rows = np.concatenate(self._macros)
         rows = rows[np.argsort(rows[:, columns.SUBJECT], kind="stable")]
+        if cohort.group.rolls_back:
+            pool = self.population.block.subjects
+            rows = with_rollbacks(
+                rows, cohort.group.phases, pool.get("phase") + pool.get("entered")
+            )
         starts = np.flatnonzero(rows[:, columns.POSITION] == 0)
         heads, seen = rows[starts], cohort.group.seen.names
         is_action = rows[:, columns.ACTION] != columns.SUBGOAL

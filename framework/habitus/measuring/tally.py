@@ -10,29 +10,38 @@ from habitus.claims.spec import Side
 from habitus.compiling import CompiledCodeError, Pool
 from habitus.contract.kinds import Measure
 from habitus.contract.messages import Event
+from habitus.contract.trees import overrides
 from habitus.engine.assembly import assemble
 from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import check_memories, first_fault, who
 from habitus.engine.population import TRIAL_STEPS, Population
 from habitus.engine.subject import SLACK
 from habitus.measuring.counter import COUNT, HIGHEST, LOWEST, Counter, Observer, Sums
-from habitus.reading.fields import UNITS, Unit
+from habitus.reading.fields import UNITS
 from habitus.support.errors import RunError, users_line
 from habitus.support.limits import check_memory
 
-_POSITIONS = dict(zip(UNITS, ("step", "trial", "time"), strict=True))
+_POSITIONS = dict[str, str](zip(UNITS, ("step", "trial", "time"), strict=True))
 
 
 @dataclass(frozen=True)
 class Stretch:
-    """Part of one phase, for one measure. With a finite `width` it is cut into bins."""
+    """Part of one phase, for one measure. With a finite `width` it is cut into bins.
+
+    Its `unit` is one of time, or else `latency` or a variable's name.
+    """
 
     measure: str
     phase: str
-    unit: Unit = "steps"
+    unit: str = "steps"
     start: float = 0.0
     end: float = math.inf
     width: float = math.inf
+
+    @property
+    def counts_back(self) -> bool:
+        """Whether it is placed from the end of the phase."""
+        return self.unit in UNITS and min(self.start, self.end) < 0
 
     @classmethod
     def of(cls, side: Side) -> "Stretch":
@@ -55,7 +64,7 @@ class Stretches:
             for name in plan.measures:
                 whole = curve = Stretch(name, phase)
                 if name in plan.bins:
-                    curve = replace(whole, unit=plan.bins[name][0], width=plan.bins[name][1])
+                    curve = Stretch(name, phase, *plan.bins[name])
                 wanted = [w for w in windows if (w.measure, w.phase) == (name, phase)]
                 own = list(dict.fromkeys([whole, curve, *wanted]))
                 self.curves.append(curve)
@@ -68,16 +77,21 @@ class Stretches:
     def length(self, stretch: Stretch) -> float | None:
         """Return the phase's greatest length in the stretch's unit, if that is known beforehand."""
         phase = self.cohort.group.phases[self.cohort.group.labels.index(stretch.phase)]
-        return float(phase.lengths.max()) if phase.unit == stretch.unit else None
+        return (
+            float(phase.lengths.max()) if phase.unit == stretch.unit and not phase.until else None
+        )
 
     def bins(self, stretch: Stretch) -> int:
         """Return how many bins to start with."""
-        return max(1, math.ceil(min((self.length(stretch) or 1) / stretch.width / SLACK, 2**60)))
+        if math.isinf(stretch.width):
+            return 1
+        length = self.length(stretch) if stretch.unit in UNITS else stretch.end - stretch.start
+        return max(1, math.ceil(min((length or 1) / stretch.width / SLACK, 2**60)))
 
     @property
     def needs_lengths(self) -> bool:
         """Whether a window counts back from an end that only a first run can find."""
-        return any(min(s.start, s.end) < 0 and not self.length(s) for s in self.all)
+        return any(s.counts_back and not self.length(s) for s in self.all)
 
     def measures(self) -> list[Measure]:
         """Set up one subject's measures."""
@@ -85,6 +99,17 @@ class Stretches:
         signals = {name: column for column, name in enumerate(cohort.plan.signals)}
         space = replace(true, names=true.names | {"signal": signals})
         return [assemble(measure, space, {})[0] for measure in cohort.plan.measures.values()]
+
+
+def summary(measure: Measure, observations: np.ndarray) -> float:
+    """Return what a measure makes of one subject's observations."""
+    try:
+        value = float(measure.summarise(observations))
+    except Exception as error:
+        raise RunError(f"a measure failed: {users_line(error)}") from error
+    if math.isinf(value):
+        raise RunError(f"{type(measure).__name__}.summarise gave {value}")
+    return value
 
 
 class Lengths:
@@ -116,25 +141,39 @@ class Tally:
         stretches, size = self.stretches, len(population.subjects)
         self.population = population
         self.sums = [self._sums(stretch, size) for stretch in stretches.all]
+        self._kept = {n: [each.kept[:0]] for n, each in enumerate(self.sums) if len(each.kept)}
         self._open = [
             (sums, stretch)
             for sums, stretch in zip(self.sums, stretches.all, strict=True)
-            if math.isfinite(stretch.width) and stretches.length(stretch) is None
+            if math.isfinite(stretch.width) and stretch.unit in UNITS
+            if stretches.length(stretch) is None
         ]
         self._observers = Pool(lambda _: Observer(stretches.measures()), size)
         self._bind()
 
     def _sums(self, stretch: Stretch, size: int) -> Sums:
-        unit, length = UNITS.index(stretch.unit), self.stretches.length(stretch)
+        plan, length = self.cohort.plan, self.stretches.length(stretch)
+        unit = [*UNITS, "latency", *plan.variables].index(stretch.unit)
         bounds = np.tile([float(stretch.start), stretch.end], (size, 1))
-        phase = self.cohort.group.labels.index(stretch.phase)
-        if length is not None:
-            bounds += self.population.block.phases.make(phase).lengths[:, None] * (bounds < 0)
-        elif self.lengths is not None:
+        phase, block = self.cohort.group.labels.index(stretch.phase), self.population.block
+        if stretch.counts_back and length is not None:
+            bounds += block.phases.make(phase).lengths[:, None] * (bounds < 0)
+        elif stretch.counts_back and self.lengths is not None:
             bounds += self.lengths[:, phase, unit, None] * (bounds < 0)
-        totals = np.zeros((size, self.stretches.bins(stretch), 2))
+        room = (
+            size + len(block.events)
+            if overrides(plan.measures[stretch.measure], "summarise")
+            else 0
+        )
         return Sums(
-            unit, float(stretch.width), bounds, np.zeros(size, int), totals, np.zeros((size, 3))
+            unit=unit,
+            width=float(stretch.width),
+            bounds=bounds,
+            bin=np.zeros(size, np.int64),
+            totals=np.zeros((size, self.stretches.bins(stretch), 2)),
+            extent=np.zeros((size, 3)),
+            kept=np.zeros((room, 3)),
+            filled=np.zeros(1, np.int64),
         )
 
     def _counter_of(
@@ -189,6 +228,10 @@ class Tally:
             self.cohort.measuring.retreat(self._bound, error)
         except Exception as error:
             raise RunError(f"a measure failed: {users_line(error)}") from error
+        for number, parts in self._kept.items():
+            if filled := (sums := self.sums[number]).filled[0]:
+                parts.append(sums.kept[:filled].copy())
+                sums.filled[0] = 0
 
     def _make_room(self, events: int) -> None:
         """Add bins to the phases whose length is not known beforehand."""
@@ -209,7 +252,18 @@ class Tally:
         self._observe(0)
         self._check()
         pairs = ((sums.totals[..., 0], sums.totals[..., 1]) for sums in self.sums)
-        return [np.divide(a, b, np.full_like(a, np.nan), where=b != 0) for a, b in pairs]
+        means = [np.divide(a, b, np.full_like(a, np.nan), where=b != 0) for a, b in pairs]
+        measures = dict(
+            zip(self.cohort.plan.measures, self._observers.sample().measures, strict=True)
+        )
+        for number, parts in self._kept.items():
+            measure, kept = measures[self.stretches.all[number].measure], np.concatenate(parts)
+            cells = (kept[:, 0] * means[number].shape[1] + kept[:, 1]).astype(np.int64)
+            order = np.argsort(cells, kind="stable")
+            found, starts = np.unique(cells[order], return_index=True)
+            each = np.split(kept[order, 2], starts)[1:]
+            means[number].flat[found] = [summary(measure, values) for values in each]
+        return means
 
     def _check(self) -> None:
         """Refuse sums that are not finite, and a measure that has stopped counting by diverging."""

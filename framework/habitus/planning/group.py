@@ -26,6 +26,10 @@ class PlannedPhase:
         stimulation: By edge: what is added to errors, their scale, their floor, and whether they
             keep their sign. Empty if the phase has none.
         yoked_to: The group whose outcomes it delivers, and the number of that group's phase.
+        arms: The action that those outcomes wait for, or `ANY`.
+        by_responses: Whether they fall due by the count of that action, and not by time.
+        until: The rewarded trials that end it, among how many, and whether in each state.
+        variables: For each that it draws, a list or a distribution.
         changes: By architecture, the values that it gives to parameters and aliases.
     """
 
@@ -41,6 +45,12 @@ class PlannedPhase:
     extinction: bool
     stimulation: np.ndarray
     yoked_to: tuple[str, int] | None
+    arms: int
+    by_responses: bool
+    until: tuple[int, int, bool] | None
+    resets: bool
+    is_copy: bool
+    variables: Mapping[str, Any]
     changes: Mapping[str, Mapping[str, Any]]
 
 
@@ -76,6 +86,11 @@ class Group:
     def labels_of(self) -> dict[str, list[str]]:
         """The names of the true states, actions, outcomes and cues, by number."""
         return {kind: list(numbers) for kind, numbers in self.true.names.items()}
+
+    @cached_property
+    def rolls_back(self) -> bool:
+        """Whether a phase resets its subjects, or runs on copies of them."""
+        return any(phase.resets or phase.is_copy for phase in self.phases)
 
     @cached_property
     def stages(self) -> int:

@@ -121,8 +121,8 @@ class ParameterTable:
             for path, stage, *_ in trees.targets(tree, text):
                 self._entries.append(_Entry(None, (*MODEL, *path), stage, values))
         self._add_tasks(group)
-        for phase, values_set in enumerate(changes):
-            self._add_phase(tree, phase, values_set)
+        for number, values_set in enumerate(changes):
+            self._add_phase(tree, number, values_set)
 
         entries = self._entries
         self.staged = {e.path for e in entries if e.stage is not None}
@@ -133,6 +133,11 @@ class ParameterTable:
         self.paths = [path for path in self._declared if path in later or path in self.by_subject]
         self._entries = [e for e in entries if e.path in self.paths]
         self._fill(len(changes))
+        for number, phase in enumerate(group.phases[1:], 1):  # it may bring back older values
+            self.is_written[number] |= (
+                self.is_written[number - 1] & group.phases[number - 1].is_copy
+            )
+            self.is_written[number] |= phase.resets
 
     def _add(
         self, tree: Plugin, phase: int | None, path: KeyPath, stage: int | None, value: Any

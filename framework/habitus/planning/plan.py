@@ -12,7 +12,6 @@ from habitus.planning.group import Group
 from habitus.planning.parameters import ParameterTable
 from habitus.planning.points import Points
 from habitus.reading.documents import Origins
-from habitus.reading.fields import Unit
 from habitus.support.errors import KeyPath
 from habitus.tasks.graph import TaskGraph
 
@@ -22,7 +21,7 @@ class Plan:
     """A scenario, at points that differ only in numbers. A row is one subject at one point.
 
     Attributes:
-        bins: The unit and the width of each measure's bins, if it has any.
+        bins: The unit, start, end and width of each measure's bins, if it has any.
         signals: The plugins' numbers that are recorded or measured, with where each is asked for.
         plugins: Every plugin of every tree.
         points: None if nothing is swept or fitted.
@@ -33,11 +32,12 @@ class Plan:
     seed: int
     subjects: int
     outcomes: Sequence[str]
+    variables: Sequence[str]
     tasks: Mapping[str, TaskGraph]
     architectures: Mapping[str, Controller]
     groups: Mapping[str, Group]
     measures: Mapping[str, Measure]
-    bins: Mapping[str, tuple[Unit, float]]
+    bins: Mapping[str, tuple[str, float, float, float]]
     signals: Mapping[str, KeyPath]
     claims: Sequence[ClaimSpec]
     plugins: Sequence[Plugin]

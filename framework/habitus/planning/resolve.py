@@ -5,7 +5,7 @@ from functools import cache, partial
 import numpy as np
 
 from habitus.contract import trees
-from habitus.contract.messages import Space
+from habitus.contract.messages import ANY, Space
 from habitus.planning.group import Group, PlannedPhase
 from habitus.planning.plan import Plan
 from habitus.planning.points import Points
@@ -40,11 +40,12 @@ def plan_of(scenario: Scenario, points: Points | None = None) -> Plan:
         seed=scenario.seed,
         subjects=scenario.subjects,
         outcomes=list(scenario.outcomes),
+        variables=scenario.variables,
         tasks=scenario.tasks,
         architectures=scenario.architectures,
         groups=groups,
         measures={name: measure.plugin for name, measure in scenario.measures.items()},
-        bins={name: each.bin.width for name, each in scenario.measures.items() if each.bin},
+        bins={name: each.bin.span for name, each in scenario.measures.items() if each.bin},
         signals=_signals(scenario),
         claims=scenario.claims,
         plugins=scenario.plugins(),
@@ -65,7 +66,7 @@ def _signals(scenario: Scenario) -> dict[str, KeyPath]:
 def _lower(scenario: Scenario, *names: str) -> Lowered:
     """Return the true and the seen space of some tasks, and each task's tables."""
     tasks = [scenario.tasks[name] for name in names]
-    true, seen = spaces(tasks, scenario.outcomes)
+    true, seen = spaces(tasks, scenario.outcomes, scenario.variables)
     cells = true.states * (true.actions + true.cues)
     check_memory(25 * cells * len(tasks), f"the tables of {', '.join(map(repr, names))}")
     return true, seen, {task: TaskTables(task, true, seen) for task in tasks}
@@ -77,7 +78,8 @@ def _group(scenario: Scenario, name: str, points: Points | None, lowered: Lowere
     phases, utilities = [], dict(scenario.outcomes)
     for key, (label, spec) in zip(scenario.spec.groups[name], labelled.items(), strict=True):
         task, (unit, length) = scenario.task_of(spec), spec.stop
-        utilities |= spec.revalue
+        now, partner, until = utilities | spec.revalue, spec.yoked_to, spec.until
+        utilities = utilities if spec.on_copy else now
         phase = PlannedPhase(
             task_name=spec.task or "",
             task=task,
@@ -86,11 +88,17 @@ def _group(scenario: Scenario, name: str, points: Points | None, lowered: Lowere
             start=true.names["state"][spec.start or ""],
             unit=unit,
             lengths=swept_lengths.get(key, np.array([length], float)),
-            utilities=list(utilities.values()),
+            utilities=list(now.values()),
             learning=spec.learning,
             extinction=spec.extinction,
             stimulation=_stimulation(spec, task, tables[task]),
             yoked_to=scenario.partners.get((name, label)),
+            arms=true.names["action"][partner.arms] if partner and partner.arms else ANY,
+            by_responses=bool(partner and partner.by == "responses"),
+            until=(until.rewarded, until.span, until.in_each_state) if until else None,
+            resets=spec.reset,
+            is_copy=spec.on_copy,
+            variables=spec.variables,
             changes={each: spec.changes(each) for each in scenario.architectures},
         )
         phases.append(phase)

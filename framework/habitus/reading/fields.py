@@ -17,6 +17,10 @@ Count = Annotated[Whole, Field(ge=1)]
 Unit = Literal["steps", "trials", "seconds"]
 UNITS: tuple[Unit, ...] = ("steps", "trials", "seconds")
 STOPS = (*UNITS, "rewards")
+EVENT_COLUMNS = (
+    *("architecture", "group", "subject", "phase", "step", "trial", "time", "state", "action"),
+    *("next_state", "outcome", "amount", "reward", "latency", "control"),
+)
 
 
 def only_one(section: Section, keys: tuple[str, ...], required: bool) -> Any:

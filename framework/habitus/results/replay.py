@@ -101,6 +101,7 @@ class Replay:
         block, subject = population.block, population.snapshot(0)
         node = block.phases[subject.phase].nodes[subject.state]
         block.settings.on_step(subject, node.stage)
+        subject.choice.is_scored = True  # so that a race gives its chances
         subject.deliberate(node)
         return subject
 

@@ -4,11 +4,12 @@ from collections import defaultdict
 
 import networkx as nx
 
-from habitus.claims.spec import ClaimSpec, Side
+from habitus.claims.spec import WINDOWS, ClaimSpec, Side
 from habitus.contract import registry, trees
+from habitus.contract.messages import GOAL
 from habitus.contract.plugin import Plugin, by_path
 from habitus.contract.values import ByStage, Distribution
-from habitus.reading.fields import UNITS
+from habitus.reading.fields import EVENT_COLUMNS, STOPS
 from habitus.scenario.components import Components
 from habitus.scenario.schema import PhaseSpec
 from habitus.support.errors import InputError, Key, NotApplicableError, pick
@@ -32,6 +33,7 @@ def phases(scenario: Components) -> None:
             for outcome in phase.revalue:
                 pick("outcome", outcome, scenario.outcomes, "revalue", outcome)
             _check_can_end(phase, task)
+            _check_trials(phase, task)
             _check_stimulation(phase, task)
         for path, setting in phase.set.items():
             with scenario.at("phases", name, "set", path):
@@ -43,7 +45,7 @@ def phases(scenario: Components) -> None:
 
 def _check_can_end(phase: PhaseSpec, task: TaskGraph) -> None:
     unit = phase.stop[0]
-    if unit not in ("trials", "rewards"):
+    if unit not in ("trials", "rewards") or (unit == "rewards" and phase.yoked_to):
         return
     leaving = defaultdict(list)
     for edge in task.spec.transitions:
@@ -57,6 +59,24 @@ def _check_can_end(phase: PhaseSpec, task: TaskGraph) -> None:
             reached.append(edge.to)
     needs = "`ends_trial`" if unit == "trials" else "an outcome"
     raise InputError(f"no transition with {needs} can be reached, so it would never end", [unit])
+
+
+def _check_trials(phase: PhaseSpec, task: TaskGraph) -> None:
+    """Check what a phase does trial by trial."""
+    own = task.plugin.variables if task.plugin else ()
+    for name in (*phase.variables, *own):
+        if name in (*EVENT_COLUMNS, *STOPS, "point") or name.startswith(("amount:", "signal:")):
+            raise InputError(f"a variable cannot be called '{name}', which has another meaning")
+        if name in phase.variables and name in (*own, GOAL):
+            raise InputError("only the task's plugin can set this", ["variables", name])
+    is_drawn = any(isinstance(s, Distribution) or len(s) > 1 for s in phase.variables.values())
+    if (is_drawn or phase.until) and not any(edge.ends_trial for edge in task.spec.transitions):
+        key = "until" if phase.until else "variables"
+        raise InputError("no transition has `ends_trial`, so there are no trials", [key])
+    if phase.until and phase.extinction:
+        raise InputError("no trial is rewarded in extinction", ["until"])
+    if phase.yoked_to and phase.yoked_to.arms:
+        pick("action", phase.yoked_to.arms, task.actions, "yoked_to", "arms")
 
 
 def _check_stimulation(phase: PhaseSpec, task: TaskGraph) -> None:
@@ -145,6 +165,8 @@ def partners(scenario: Components) -> dict[tuple[str, str], tuple[str, int]]:
                     raise InputError(f"the group '{other}' is yoked itself, so none can follow it")
                 name = phase.yoked_to.phase or next(iter(list(theirs)[position:]), None)
                 name = pick(f"phase of '{other}'", name, theirs)
+                if phase.yoked_to.by == "responses":
+                    pick("action", phase.yoked_to.arms, scenario.task_of(theirs[name]).actions)
                 found[group, label] = other, list(theirs).index(name)
     return found
 
@@ -158,6 +180,7 @@ def measures(scenario: Components) -> None:
         "action": dict.fromkeys(edge.action for edge in edges),
         "outcome": dict.fromkeys(scenario.outcomes),
         "cue": dict.fromkeys(cue for state in states for cue in state.cues),
+        "variable": dict.fromkeys(scenario.variables),
     }
     seen = known | {"state": known["state"] | {s.seen_as: None for s in states if s.seen_as}}
     for name, tree in scenario.architectures.items():
@@ -175,6 +198,8 @@ def measures(scenario: Components) -> None:
                 for m in scenario.measures.values()
             ):
                 raise InputError("measures that share a figure need the same `bin`", ["figure"])
+            if measure.bin and measure.bin.by:
+                pick("variable", measure.bin.by, ["latency", *scenario.variables], "bin", "by")
             if measure.bin and measure.bin.trials and not any(edge.ends_trial for edge in edges):
                 raise InputError("no transition has `ends_trial`, so there are no trials", ["bin"])
 
@@ -226,8 +251,11 @@ def _resolve(
             )
             side.group = pick("group", side.group or parent.group, scenario.groups, "group")
             group = scenario.groups[side.group]
-            if side.phase is None and all(getattr(side, unit) is None for unit in UNITS):
-                side.steps, side.trials, side.seconds = parent.steps, parent.trials, parent.seconds
+            if side.phase is None and all(getattr(side, key) is None for key in WINDOWS):
+                for key in WINDOWS:
+                    setattr(side, key, getattr(parent, key))
+            for name in side.where or ():
+                pick("variable", name, ["latency", *scenario.variables], "where", name)
             side.phase = pick(
                 f"phase of '{side.group}'", side.phase or parent.phase, group, "phase"
             )

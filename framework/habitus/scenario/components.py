@@ -41,6 +41,9 @@ class Components:
         self.architectures = {name: self._build_architecture(name) for name in chosen}
         self.measures = {name: self._build_measure(name) for name in spec.measures}
         self.outcomes = self._build_outcomes()
+        drawn = (name for phase in spec.phases.values() for name in phase.variables)
+        own = (n for task in self.tasks.values() if task.plugin for n in task.plugin.variables)
+        self.variables = list(dict.fromkeys((*drawn, *own)))
         spec.groups = spec.groups or {"all": list(spec.phases)}
         self.groups = {name: self._build_group(name) for name in spec.groups}
 

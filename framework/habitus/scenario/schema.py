@@ -1,13 +1,17 @@
 """The keys of a scenario file."""
 
+import math
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from numbers import Real
+from typing import Annotated, Any, Literal, Self
 
+import numpy as np
 from pydantic import BeforeValidator, Field, model_validator
 
 from habitus.claims.spec import ClaimSpec
-from habitus.contract.values import Section
-from habitus.reading.fields import STOPS, UNITS, Count, Name, Names, Unit, only_one, short_for
+from habitus.contract.values import Distribution, Section, Whole, checked
+from habitus.reading.documents import typed
+from habitus.reading.fields import STOPS, UNITS, Count, Name, Names, only_one, short_for
 from habitus.support.errors import InputError
 from habitus.tasks.spec import TaskSpec, TransitionSpec
 
@@ -29,6 +33,51 @@ class Partner(Section):
 
     group: Name = Field(description="The group. A bare name means this.")
     phase: Name | None = Field(None, description="By default, the phase at the same position.")
+    arms: Name | None = Field(
+        None, description="An action. Each delivery then waits for it, as on an armed lever."
+    )
+    by: Literal["time", "responses"] = Field(
+        "time", description="What makes a delivery due: its time, or the count of that action."
+    )
+
+    @model_validator(mode="after")
+    def _counts_something(self) -> Self:
+        if self.by == "responses" and self.arms is None:
+            raise InputError("say with `arms` which action to count", ["by"])
+        return self
+
+
+class Until(Section):
+    """A criterion that may end a phase early. A trial is rewarded if any of its steps is."""
+
+    rewarded: Count = Field(description="How many trials must have been rewarded.")
+    of: Annotated[Whole, Field(ge=1, le=10_000)] | None = Field(
+        None, description="Among how many of the latest. By default, they must be in a row."
+    )
+    in_each_state: bool = Field(
+        False, description="Count apart the trials that end in each state. All must meet it."
+    )
+
+    @property
+    def span(self) -> int:
+        """How many trials are looked at."""
+        return self.of or self.rewarded
+
+    @model_validator(mode="after")
+    def _can_be_met(self) -> Self:
+        if not self.rewarded <= self.span <= 10_000:
+            raise InputError("this must be no more than `of`, nor than 10,000", ["rewarded"])
+        return self
+
+
+def _source(given: Any) -> Any:
+    """Read where a variable's values come from. One number is a list of one."""
+    if isinstance(given, Mapping | Distribution):
+        return checked(Distribution, given)
+    values = typed(list(given) if isinstance(given, list | tuple | np.ndarray) else [given])
+    if not values or not all(isinstance(v, Real) and math.isfinite(v) for v in values):
+        raise InputError("give a number, a list of numbers to draw from, or a distribution")
+    return [float(value) for value in values]
 
 
 class Stimulation(Section):
@@ -60,6 +109,14 @@ class PhaseSpec(Section):
     trials: Count | None = Field(None, description="Stop after this many trials.")
     seconds: float | None = Field(None, gt=0, description="Stop once this much time has passed.")
     rewards: Count | None = Field(None, description="Stop after this many deliveries.")
+    until: Annotated[Until, short_for("rewarded")] | None = Field(
+        None, description="Stop sooner, once this criterion is met."
+    )
+    reset: bool = Field(False, description="Start with a controller that has learned nothing.")
+    on_copy: bool = Field(False, description="Run on a copy of the subject, which is then dropped.")
+    variables: dict[Name, Annotated[Any, BeforeValidator(_source)]] = Field(
+        {}, description="Numbers that are drawn for each trial: from a list or a distribution."
+    )
     start: Name | None = Field(None, description="Start here, not in the task's `start`.")
     revalue: dict[Name, float] = Field({}, description="New utilities, which last from here on.")
     extinction: bool = Field(False, description="Withhold every outcome.")
@@ -92,8 +149,9 @@ class PhaseSpec(Section):
     def _can_stop(self) -> Self:
         if self.stop[0] == "rewards" and self.extinction:
             raise InputError("a phase in extinction delivers no rewards to count", ["rewards"])
-        if self.yoked_to and (self.rewards or self.extinction):
-            raise InputError("a yoked phase cannot count rewards or be in extinction", ["yoked_to"])
+        if self.yoked_to and (self.extinction or (self.rewards and not self.yoked_to.arms)):
+            cause = "a yoked phase cannot be in extinction, nor count rewards without `arms`"
+            raise InputError(cause, ["yoked_to"])
         return self
 
 
@@ -103,16 +161,27 @@ class Bin(Section):
     steps: Count | None = Field(None, description="In steps. A bare number means this.")
     trials: Count | None = Field(None, description="In trials.")
     seconds: float | None = Field(None, gt=0, description="In seconds.")
+    by: Name | None = Field(None, description="Or else bin by a variable, or by `latency`.")
+    low: float | None = Field(None, description="With `by`: where the first bin starts.")
+    high: float | None = Field(None, description="With `by`: where the last bin ends.")
+    width: float | None = Field(None, gt=0, description="With `by`: how wide each is.")
 
     @property
-    def width(self) -> tuple[Unit, float]:
-        """The unit and the amount."""
-        unit = only_one(self, UNITS, required=True)
-        return unit, getattr(self, unit)
+    def span(self) -> tuple[str, float, float, float]:
+        """The unit, the start, the end and the width."""
+        unit = only_one(self, (*UNITS, "by"), required=True)
+        ends = self.low, self.high, self.width
+        if ends.count(None) != (3 if self.by is None else 0):
+            raise InputError("`by`, `low`, `high` and `width` go together")
+        if self.by is None:
+            return unit, 0.0, math.inf, getattr(self, unit)
+        return self.by, self.low or 0.0, self.high or 0.0, self.width or 0.0
 
     @model_validator(mode="after")
-    def _one_unit(self) -> Self:
-        only_one(self, UNITS, required=True)
+    def _has_bins(self) -> Self:
+        _, low, high, _ = self.span
+        if low >= high:
+            raise InputError("must be above low", ["high"])
         return self
 
 

@@ -69,6 +69,8 @@ class TaskGraph:
         """The task as a frozen networkx graph. An edited `copy()` is a task too."""
         spec = self.spec
         graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=spec.start, episodic=spec.episodic)
+        if spec.clocked:
+            graph.graph["clocked"] = True
         if spec.actions:
             graph.graph["actions"] = list(spec.actions)
         for name in self.states:
@@ -100,6 +102,7 @@ class TaskGraph:
         return (
             spec.start,
             spec.episodic,
+            spec.clocked,
             self.is_dynamic,
             tuple(spec.actions),
             *states,

@@ -81,6 +81,9 @@ class TaskSpec(Section):
     episodic: bool = Field(
         False, description="Whether the end of a trial is terminal for learning."
     )
+    clocked: bool = Field(
+        False, description="Whether a step lasts its dwell time alone, whatever the latency."
+    )
     states: dict[Name, Annotated[StateSpec, BeforeValidator(lambda given: given or {})]] = Field(
         {}, description="Settings of those states that need any."
     )

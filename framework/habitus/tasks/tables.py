@@ -31,7 +31,9 @@ def frozen(values: object, dtype: type = np.float64) -> np.ndarray:
     return array
 
 
-def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, Space]:
+def spaces(
+    tasks: Sequence[TaskGraph], outcomes: Iterable[str], variables: Iterable[str] = ()
+) -> tuple[Space, Space]:
     """Return the space of true states, and the space as subjects see it.
 
     Names are numbered as they first appear, so renaming changes no result.
@@ -42,6 +44,7 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
         "action": _number(action for task in tasks for action in task.actions),
         "outcome": _number(outcomes),
         "cue": _number(cues),
+        "variable": _number(variables),
     }
 
     delivered = tuple(
@@ -56,10 +59,12 @@ def spaces(tasks: Sequence[TaskGraph], outcomes: Iterable[str]) -> tuple[Space, 
         by_trial = {(state, action, None if ends else to) for state, action, to, ends, _ in links}
         room = max(len(distinct), len(by_trial))
         widest = max(Counter(link[:2] for link in distinct).values())
-        actions, outcomes, cues = map(len, names.values())
+        actions, outcomes, cues, varying = map(len, names.values())
         everything = {"state": states, **names}
         sizes = len(states), actions, outcomes, cues, widest, room
-        return Space(*sizes, names=everything, delivered=delivered, has_choice=has_choice)
+        return Space(
+            *sizes, names=everything, delivered=delivered, has_choice=has_choice, variables=varying
+        )
 
     true = space([(e.source, e.action, e.to, e.ends_trial, t.spec.episodic) for t, e in edges])
     if not any(state.seen_as for task in tasks for state in task.spec.states.values()):
@@ -111,7 +116,7 @@ class TaskTables:
 
     def __init__(self, task: TaskGraph, true: Space, seen: Space) -> None:
         spec, states, actions = task.spec, true.names["state"], true.names["action"]
-        self.episodic = spec.episodic
+        self.episodic, self.clocked = spec.episodic, spec.clocked
         self.seen = np.zeros(true.states, np.int64)
         self.stage = np.zeros(true.states, np.int64)
         self.cues = np.zeros((true.states, true.cues), bool)

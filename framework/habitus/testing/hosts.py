@@ -11,6 +11,7 @@ from habitus.contract.kinds import (
     Arbiter,
     ChoiceRule,
     Controller,
+    Executor,
     MacroRule,
     Measure,
     OptionPolicy,
@@ -81,6 +82,10 @@ def _hosted(plugin: Plugin) -> Iterator[Any]:
         valuers = [name for name, each in parts.items() if each.kind is Valuer]
         for name in (n for n, each in parts.items() if isinstance(guest, each.kind)):
             given = {name: guest}
+            if (
+                isinstance(guest, Executor | OptionPolicy) and valuers
+            ):  # a light one compiles sooner
+                given[valuers[0]] = Recent()
             for place in rules:
                 given[place] = (Ambitious if wants_goals else Hasty)(rule=given.get(place))
             if wants_macros and not rules:

@@ -29,3 +29,7 @@ class Lapses(ChoiceRule):
     def learn(self, step: Step) -> None:
         """Show the step to the other rule."""
         self.rule.learn(step)
+
+    def added_latency(self) -> float:
+        """Ask the other rule."""
+        return self.rule.added_latency()

@@ -44,3 +44,7 @@ class Perseveration(ChoiceRule):
         self.rule.learn(step)
         if step.learning:
             self.last[step.state] = step.action
+
+    def added_latency(self) -> float:
+        """Ask the other rule."""
+        return self.rule.added_latency()

@@ -145,7 +145,7 @@ class Hierarchical(Flat):
             super().decide(choice)
         else:
             super().decide(self.menu.widen(choice, self))
-            self.menu.narrow(choice)
+            self.menu.narrow(choice, self)
 
     def next_action(self, choice: Choice) -> int:
         """Return what the running macro does next."""

@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from habitus import ANY, Event, Measure, named
 
 
@@ -32,6 +34,18 @@ class Latency(Selective):
     def label(self) -> str:
         """Give the unit."""
         return self.labelled("Latency (s)")
+
+
+class MedianLatency(Latency):
+    """Each subject's median latency, which a few slow responses do not move."""
+
+    def summarise(self, observations: np.ndarray) -> float:
+        """Take the median."""
+        return float(np.median(observations))
+
+    def label(self) -> str:
+        """Give the unit."""
+        return self.labelled("Median latency (s)")
 
 
 class HabitShare(Selective):

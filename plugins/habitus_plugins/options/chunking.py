@@ -46,7 +46,9 @@ class Chunking:
         """Add what time is worth, and how much of it a macro saves (tau)."""
         if self.rate is not None:
             pair.reward_rate = controller.learner.reward_rate
-        pair.saving = controller.latency - controller.executor.latency
+        executor = controller.executor
+        pair.saving = controller.latency - executor.latency
+        pair.saving += controller.choice.added_latency() - executor.added_latency()
         return pair
 
     def consider(self, controller: Controller, macro: int) -> None:

@@ -49,7 +49,7 @@ class Menu:
     def policy(self, goal: int, choice: Choice, controller: Controller) -> np.ndarray:
         """Return the chance of each action, on the way to a subgoal."""
         inner = self.inner
-        self.present(inner, choice)
+        inner.begin_like(choice)
         inner.available[:] = choice.available
         if controller.policy is not None:
             controller.policy.weigh(goal, inner)
@@ -62,31 +62,31 @@ class Menu:
         """Draw the next action on the way to a subgoal."""
         return _pick(self.policy(goal, choice, controller), controller.random.random())
 
-    def present(self, own: Choice, choice: Choice) -> None:
-        """Start a decision of the menu's own, in the situation of another."""
-        own.state, own.weight[:], own.extra_latency[:] = choice.state, 0.0, 0.0
-        for cue in range(len(choice.cues)):
-            own.cues[cue] = choice.cues[cue]
-        for outcome in range(len(choice.utilities)):
-            own.utilities[outcome] = choice.utilities[outcome]
-
     def widen(self, choice: Choice, controller: Controller) -> Choice:
         """Return a decision among all the options that can start."""
         book, wide = controller.repertoire, self.choice
-        self.present(wide, choice)
+        wide.begin_like(choice)
         self.offer(choice.state, choice.available, wide.available, controller)
         for slot in range(book.sequence_slots, wide.actions):
             if wide.available[slot]:
                 self.starts[:, slot] = self.policy(book.subgoal_at(slot), choice, controller)
         return wide
 
-    def narrow(self, choice: Choice) -> None:
+    def narrow(self, choice: Choice, controller: Controller) -> None:
         """Give each action the summed weight of the options that start with it."""
         wide = self.choice
+        choice.latency, choice.habit = wide.latency, wide.habit
+        if wide.settled >= 0:
+            winner, wide.weight[:] = wide.settled_action(), 0.0
+            wide.weight[winner] = 1.0
+            choice.settle(_pick(self.starts[:, winner], controller.random.random()))
+            return
         wide.weight[:] = np.where(wide.available, wide.weight, 0.0)
         choice.weight[:] = self.starts @ wide.weight
         choice.extra_latency[:] = wide.extra_latency[: choice.actions]
-        choice.latency, choice.habit = wide.latency, wide.habit
+        if choice.is_scored:
+            joint = self.starts @ np.where(wide.weight > 0, wide.weight * wide.density, 0.0)
+            choice.density[:] = joint / np.maximum(choice.weight, 1e-300)
 
     def draw(self, action: int, uniform: float) -> int:
         """Turn a uniform number into a slot, by the posterior given the action taken."""

@@ -24,7 +24,7 @@ class BayesianCache(BetaValuer):
     def enter_phase(self, phase: Phase) -> None:
         """At the start, find the prior: solve the tree's equation, where every mean is a half."""
         super().enter_phase(phase)
-        if phase.number > 0:
+        if not phase.is_first:
             return
         states, terminals, count = len(self.x), 0, self.successor_prior
         for terminal in range(len(self.exists)):

@@ -5,12 +5,12 @@ from typing import NoReturn
 import numpy as np
 
 from habitus.compiling import hints
-from habitus.compiling.layout import TAGS, Word, number_form
+from habitus.compiling.layout import TAGS, Members, Nested, Word, number_form
 from habitus.compiling.slots import KINDS, SLOT_TYPES, Slots
 from habitus.compiling.translator import arrays, indexing, numbers, objects
 from habitus.compiling.translator.code import Code
 from habitus.compiling.translator.intrinsics import handles
-from habitus.compiling.translator.kinds import NONE, Instance, Value, scalar
+from habitus.compiling.translator.kinds import NONE, Instance, Refusal, Value, scalar
 
 _CACHED = 4096  # an array with no more numbers than this is at hand anyway
 
@@ -71,6 +71,25 @@ def _prefetch(code: Code, rows: Value, position: Value) -> Value:
 @handles(hints.prefetch_within)
 def _prefetch_within(code: Code, owner: Value, distance: Value) -> Value:
     return _fetch(code, owner.register, distance.register)
+
+
+@handles(hints.overwrite)
+def _overwrite(code: Code, target: Value, source: Value, names: Value) -> Value:
+    """Copy bytes. A link within a record is a distance, which is the same in both."""
+    layout = target.kind.layout
+    if source.kind.layout != layout:
+        raise Refusal("`setup` gives subjects different kinds of memory")
+    for name in (each.kind.value for each in names.items):
+        if isinstance(field := layout.fields[name], Nested | Members):
+            offset, size = code.size(layout.symbol(name)), code.size(f"{field.layout}")
+            to, of = (
+                code.emit(f"getelementptr i8, ptr {each.register}, i64 {offset}")
+                for each in (target, source)
+            )
+            code.block.append(
+                f"call void @llvm.memcpy.p0.p0.i64(ptr {to}, ptr {of}, i64 {size}, i1 0)"
+            )
+    return NONE
 
 
 @handles(hints.add64)
