@@ -10,7 +10,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from habitus.contract import trees
-from habitus.contract.kinds import Controller, Searcher, Valuer
+from habitus.contract.kinds import ChoiceRule, Controller, Executor, Searcher, Valuer
 from habitus.contract.plugin import Plugin, walk
 from habitus.results.result import Result
 from habitus.support.errors import InputError
@@ -61,6 +61,8 @@ def ask_valuers(result: Result) -> None:
             trees.ask(plugin.explain, replay.cohort.group.seen)
         if isinstance(plugin, Valuer) and trees.overrides(plugin, "variance"):
             trees.ask(plugin.variance, state, action)
+        if isinstance(plugin, ChoiceRule | Executor):
+            trees.ask(plugin.added_latency)
         if isinstance(plugin, Searcher):
             trees.ask(plugin.value_at_depth, state, action, plugin.depth)
             trees.ask(plugin.offers, state, action)
