@@ -37,6 +37,10 @@ from .presets.miller import Miller2019 as Miller2019
 from .presets.sequences import Dezfouli2012 as Dezfouli2012
 from .presets.two_stage import Dezfouli2013 as Dezfouli2013
 from .presets.two_stage import Dezfouli2013Flat as Dezfouli2013Flat
+from .presets.chunks import Lai2025 as Lai2025
+from .presets.chunks import Morris2019 as Morris2019
+from .tasks.bound_pair import BoundPair as BoundPair
+from .tasks.two_step import TwoStep2019 as TwoStep2019
 from .tasks.conditioning import Conditioning as Conditioning
 from .tasks.hick import Hick as Hick
 from .tasks.schedules import FixedInterval as FixedInterval

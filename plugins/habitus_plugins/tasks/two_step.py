@@ -25,6 +25,19 @@ def positions(space: Space, kind: str, names: tuple[str, ...]) -> np.ndarray:
     return found
 
 
+def two_stages(common: float, outcomes: dict[str | None, str | None]) -> "nx.MultiDiGraph[str]":
+    """Lead from S0 to S1 or S2, and back by either action, with the outcome given for each case."""
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="S0", episodic=True)
+    graph.add_node("S0")
+    graph.add_nodes_from(SECOND_STATES, stage=2)
+    for state, usual in zip(SECOND_STATES, ACTIONS, strict=True):
+        for action in ACTIONS:
+            graph.add_edge("S0", state, action=action, p=common if action == usual else 1 - common)
+            for case, paid in outcomes.items():
+                graph.add_edge(state, "S0", action=action, when=case, outcome=paid, ends_trial=True)
+    return graph
+
+
 class TwoChoices(Task):
     """The base of tasks in which each of four second-stage actions has its own `chance` to pay."""
 
@@ -41,18 +54,7 @@ class TwoChoices(Task):
 
     def graph(self) -> "nx.MultiDiGraph[str]":
         """Lead from S0 to S1 or S2, and back with or without a reward."""
-        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="S0", episodic=True)
-        graph.add_node("S0")
-        graph.add_nodes_from(SECOND_STATES, stage=2)
-        for state, usual in zip(SECOND_STATES, ACTIONS, strict=True):
-            for action in ACTIONS:
-                chance = self.common if action == usual else 1 - self.common
-                graph.add_edge("S0", state, action=action, p=chance)
-                for case, outcome in zip(self.cases, (None, "reward"), strict=True):
-                    graph.add_edge(
-                        state, "S0", action=action, when=case, outcome=outcome, ends_trial=True
-                    )
-        return graph
+        return two_stages(self.common, {"unpaid": None, "paid": "reward"})
 
     def setup(self, space: Space) -> None:
         """Keep a chance for each second-stage state and action."""
@@ -178,4 +180,45 @@ class TwoStep2016(Task):
             for row in range(2):
                 moved = self.payoff[row] + self.tidy(self.random.normal(0.0, self.drift))
                 self.payoff[row] = reflected(moved, self.low, self.high)
+        return 0
+
+
+class TwoStep2019(Task):
+    """The two-step task in which each second-stage action pays its own drifting number of points.
+
+    Points are whole numbers from -5 to 5, which take rounded normal steps, reflected at the bounds.
+    They come as (points + 5) / 10 of `reward`, so 0 points are 0.5. The values are second-hand.
+    """
+
+    source = "Morris & Cushman (2019), Front Psychol 10:2892"
+
+    common: float = parameter(0.8, low=0.0, high=1.0, about="Of A1 leading to S1, and A2 to S2.")
+    most: int = parameter(5, low=1, high=100, about="The most points won or lost.")
+    drift: float = parameter(1.75, low=0.0, high=100.0, about="The SD of each trial's step.")
+
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """Lead from S0 to S1 or S2, and back with a reward."""
+        return two_stages(self.common, {None: "reward"})
+
+    def setup(self, space: Space) -> None:
+        """Keep the points of each second-stage state and action."""
+        self.points = np.zeros((2, 2))
+        self.row = positions(space, "state", SECOND_STATES)
+        self.column = positions(space, "action", ACTIONS)
+
+    def reset(self) -> None:
+        """Start each anywhere between the bounds."""
+        for row in range(2):
+            for column in range(2):
+                self.points[row, column] = self.random.integer(2 * self.most + 1) - self.most
+
+    def condition(self, move: Move) -> int:
+        """Scale a second-stage reward by its points, and then let all four drift."""
+        if self.row[move.state] >= 0:
+            points = self.points[self.row[move.state], self.column[move.action]]
+            move.scale = (points + self.most) / (2 * self.most)
+            for row in range(2):
+                for column in range(2):
+                    moved = np.floor(self.random.normal(self.points[row, column], self.drift) + 0.5)
+                    self.points[row, column] = reflected(moved, -self.most, self.most)
         return 0
