@@ -35,6 +35,7 @@ groups:
 measures:
   seconds: {use: latency, bin: {trials: 20}}
   accuracy: {use: reward_rate, per: step, bin: {trials: 20}}
+  second_of_pair: {use: latency, state: S1, bin: {trials: 20}}
 
 claims:
   - says: With four stimuli, the response after the pair's first is quicker when the pair is bound
