@@ -117,7 +117,7 @@ def test_every_preset_can_be_staged_on_every_phenomenon_or_objects():
                 ladder.staged(each, name, tree, 100)
             except ladder.NotApplicableError:
                 objections.add(name)
-    assert objections == {"daw2005", "dezfouli2013"}
+    assert objections == {"daw2005", "dezfouli2013", "perez2020"}
 
 
 def test_a_papers_names_reach_the_tree():

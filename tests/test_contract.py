@@ -17,13 +17,17 @@ from habitus_plugins import QLearning
 from helpers import LEVER, Coin, command, scenario
 from test_docs import habitus_command
 
+# These refuse the checker's own task, which has no way to do nothing.
+FREE_OPERANT = scenario(task={"use": "fixed_time", "interval": 7, "step": 1}, steps=200)
+OWN_TASKS = dict.fromkeys(("response_strength", "perez2020"), FREE_OPERANT)
+
 
 @pytest.mark.parametrize("name", registry.registered())
 def test_registered_plugins_keep_the_contract_and_compile(name):
     import habitus_plugins
 
     cls = registry.find(name)
-    assert check_plugin(name).not_compiled is None
+    assert check_plugin(name, OWN_TASKS.get(name)).not_compiled is None
     assert getattr(habitus_plugins, cls.__name__) is cls
 
 

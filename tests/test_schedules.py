@@ -87,6 +87,74 @@ def test_the_steps_on_which_food_is_collected(task, press, collected):
     assert list(events.query("reward > 0")["step"] + 1) == collected
 
 
+def steps_to_arm(seconds):
+    return 1 / (1 - math.exp(-0.25 / seconds))
+
+
+def free_omission(interval, delay):
+    """Delivery k after a press needs a rest in every step until then."""
+    per_press = sum((1 - PRESS) ** math.ceil((delay + k * interval) / 0.25) for k in range(100))
+    return 1 / (PRESS * per_press)
+
+
+STEPS_FOR_EACH = {  # reward, in steps of 0.25 s with no magazine
+    "fr": ({"use": "fixed_ratio", "presses": 4}, 4 / PRESS),
+    "rr": ({"use": "random_ratio", "presses": 2.5}, 2.5 / PRESS),
+    "fi": ({"use": "fixed_interval", "interval": 2.1}, 8 + 1 / PRESS),
+    "ri": ({"use": "random_interval", "interval": 2}, steps_to_arm(2) - 1 + 1 / PRESS),
+    "ft": ({"use": "fixed_time", "interval": 2.1}, 8.4),
+    "omission": ({"use": "omission", "interval": 1.1, "delay": 0.6}, free_omission(1.1, 0.6)),
+    "magazine": ({"use": "random_ratio", "presses": 2.5, "magazine": True}, 2.5 / PRESS + 1),
+}
+
+
+@pytest.mark.parametrize("name", STEPS_FOR_EACH)
+def test_a_set_step_gives_the_closed_form_whatever_the_latency(name):
+    task, steps = STEPS_FOR_EACH[name]
+    task = {"step": 0.25, "magazine": False} | task
+    given = scenario(Coin(first=PRESS, latency=9), task, 8000, measures={"earned": "reward_rate"})
+    earned = habitus.run(given, subjects=2, engine="python", events=0).measures["mean"].item()
+    assert earned == pytest.approx(4 / steps, rel=0.06)  # about three standard errors
+
+
+def test_with_no_magazine_food_comes_with_the_press_and_none_is_lost():
+    free = {"step": 0.1, "magazine": False}
+    events = by_hand({"use": "fixed_interval", "interval": 1, **free}, 1, 30).events
+    assert list(events.query("reward > 0")["step"] + 1) == [10, 20, 30]
+    assert list(events["trial"]) == [0] * 10 + [1] * 10 + [2] * 10
+    events = by_hand({"use": "fixed_time", "interval": 0.04, **free}, 0.5, 4).events
+    assert list(events["reward"]) == [2, 3, 2, 3]
+
+
+@pytest.mark.parametrize("magazine", [False, True])
+@pytest.mark.parametrize("by", ["time", "responses"])
+def test_a_partners_rewards_take_the_place_of_the_schedule_in_each_session(by, magazine):
+    task = {"use": "random_ratio", "presses": 3, "step": 0.25, "magazine": magazine}
+    yoke = {"group": "master", "arms": "press", "by": by}
+    phases = {"earn": {"rewards": 8}, "yoked": {"rewards": 8, "yoked_to": yoke}}
+    groups = {"master": ["earn"] * 2, "yoked": ["yoked", "yoked", "earn"]}
+    events = in_python(scenario(Coin(), task, phases=phases, groups=groups)).events
+    assert events.query("group == 'yoked' and phase == 'earn'")["reward"].sum() == 3 * 8
+    for _, pair in events.groupby("subject"):
+        for labels in (("earn", "yoked"), ("earn#2", "yoked#2")):
+            master, yoked = (
+                pair[(pair["group"] == group) & (pair["phase"] == label)]
+                for group, label in zip(groups, labels, strict=True)
+            )
+            clocks = [
+                own["time"] if by == "time" else (own["action"] == "press").cumsum()
+                for own in (master, yoked)
+            ]
+            due, won = [*clocks[0][master["reward"] > 0], math.inf], []
+            for action, now in zip(yoked["action"], clocks[1], strict=True):
+                won.append(action == "press" and due[sum(won)] <= now)
+            paid = [False, *won[:-1]] if magazine else won
+            assert list(yoked["reward"]) == paid
+            assert yoked["trial"].max() == 7
+            assert list(yoked["action"] == "collect") == [magazine and each for each in paid]
+            assert sum(paid) == 8
+
+
 def test_deliveries_that_come_faster_than_steps_are_all_collected():
     task = {"use": "fixed_time", "interval": 0.5, "outcome": "sucrose"}
     events = by_hand(task, 0.5, 100, outcomes={"sucrose": 2}).events

@@ -43,6 +43,10 @@ from .tasks.schedules import FixedInterval as FixedInterval
 from .tasks.schedules import FixedRatio as FixedRatio
 from .tasks.schedules import FixedTime as FixedTime
 from .tasks.schedules import Omission as Omission
+from .valuers.rate_correlation import RateCorrelation as RateCorrelation
+from .valuers.residual_habit import ResidualHabit as ResidualHabit
+from .choice_rules.response_strength import ResponseStrength as ResponseStrength
+from .presets.perez import Perez2020 as Perez2020
 from .tasks.schedules import RandomInterval as RandomInterval
 from .tasks.schedules import RandomRatio as RandomRatio
 from .tasks.srtt import SerialReactionTime as SerialReactionTime

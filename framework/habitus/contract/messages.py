@@ -312,6 +312,9 @@ class Move:
         trial: How many trials of the phase have ended.
         variables: This trial's value of each variable.
         scale: Set this to multiply the amounts that this step delivers. It starts at 1.
+        is_armed_by_yoke: Whether the phase is yoked with `arms`.
+        claimed: In such a phase, how many of the partner's deliveries this action has claimed.
+        holds: Set this to keep claimed deliveries for a later step, as a magazine does.
     """
 
     def __init__(self, variables: int = 0) -> None:
@@ -323,6 +326,7 @@ class Move:
         self.step = 0
         self.trial = 0
         self.scale = 1.0
+        self.is_armed_by_yoke, self.claimed, self.holds = False, 0, False
 
 
 class Event:

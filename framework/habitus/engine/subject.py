@@ -141,7 +141,7 @@ class Subject:
         self.rewards = 0
         self.progress = 0.0  # when it was last looked at
         self.length = 0.0
-        self.owed = self.last_owed = 0  # positions in the yoke
+        self.owed = self.claimed = self.last_owed = 0  # positions in the yoke
         self.responses = 0  # of the action that a yoke arms
 
     def begin(self) -> None:
@@ -170,6 +170,8 @@ class Subject:
         self.owed = self.last_owed = self.responses = 0
         if len(tables.yoke.first) > 0:
             self.owed, self.last_owed = tables.yoke.first[row], tables.yoke.first[row + 1]
+        self.claimed, self.move.claimed = self.owed, 0
+        self.move.is_armed_by_yoke = tables.yoke.arms != ANY
         self.entered = True
         step = self.step
         step.added_error, step.error_scale, step.least_error = 0.0, 1.0, -math.inf
@@ -231,12 +233,14 @@ class Subject:
         if not 0 <= latency <= LARGEST:
             raise RunError("the latency must be a finite number of seconds, 0 or more")
         step.action, step.duration = action, tables.duration(node, latency)
+        if self.owed < self.last_owed:
+            self.claim(tables.yoke)
         number = self.draw_edge(tables, node)
         edge = tables.edges[number]
         scale = 0.0 if tables.extinction else self.move.scale
         for outcome in range(len(step.outcomes)):
             step.outcomes[outcome] = scale * edge.amounts[outcome]
-        if self.owed < self.last_owed:
+        if self.owed < self.claimed:
             self.collect(tables.yoke)
 
         event.phase, event.step, event.trial = self.phase, self.steps, self.trials
@@ -262,14 +266,23 @@ class Subject:
             self.begin_trial(tables)
 
     @rarely
-    def collect(self, yoke: Yoke) -> None:
-        """Add what the partner had earned by now. An armed action takes one delivery at a time."""
-        step, last = self.step, self.last_owed
+    def claim(self, yoke: Yoke) -> None:
+        """Claim what the partner had earned by now. An armed action takes one at a time."""
+        step, before, last = self.step, self.claimed, self.last_owed
         if yoke.arms != ANY:
             self.responses += int(step.action == yoke.arms)
-            last = self.owed + int(step.action == yoke.arms)
+            last = min(last, before + int(step.action == yoke.arms))
         now = float(self.responses) if yoke.by_responses else (self.seconds + step.duration) * SLACK
-        while self.owed < last and yoke.due[self.owed] <= now:
+        while self.claimed < last and yoke.due[self.claimed] <= now:
+            self.claimed += 1
+        self.move.claimed, self.move.holds = int(self.claimed - before), False
+
+    @rarely
+    def collect(self, yoke: Yoke) -> None:
+        """Add the deliveries that have been claimed, unless the task holds them back."""
+        step, move = self.step, self.move
+        move.claimed = 0
+        while self.owed < self.claimed and not (move.is_armed_by_yoke and move.holds):
             for outcome in range(len(step.outcomes)):
                 step.outcomes[outcome] += yoke.amounts[self.owed, outcome]
             self.owed += 1

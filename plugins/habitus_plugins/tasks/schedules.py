@@ -1,4 +1,4 @@
-"""Schedules of reinforcement, for one lever and a magazine."""
+"""Schedules of reinforcement, for one lever, with or without a magazine."""
 
 import math
 
@@ -14,27 +14,41 @@ SHORTEST = 0.001  # seconds
 class Schedule(Task):
     """In the `box`, `press` or `rest`. A delivery leads to the `magazine`, to `collect` it.
 
-    Collecting ends a trial. Clocks run through every step, and each phase starts afresh.
+    Collecting ends a trial. Clocks run through every step, and each phase starts afresh. In a phase
+    that is yoked with `arms`, the partner's rewards take the place of the schedule.
     """
 
     source = "Ferster & Skinner (1957), Schedules of Reinforcement"
     cases = ("empty", "delivered")
 
     outcome: str = parameter("food", about="The name of what is delivered.")
+    step: float | None = parameter(
+        None, low=SHORTEST, about="Seconds in every step. By default, 1 plus the model's latency."
+    )
+    magazine: bool = parameter(
+        True, sizes=True, about="False gives each delivery at once, with nothing to collect."
+    )
 
     def graph(self) -> "nx.MultiDiGraph[str]":
         """Let a delivery follow either action: the schedule says when one does."""
         graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="box")
+        if self.step is not None:
+            graph.graph.update(dwell=self.step, clocked=True)
+        paid = {"outcome": self.outcome, "ends_trial": True}
         for action in ("press", "rest"):
             graph.add_edge("box", "box", action=action, when="empty")
-            graph.add_edge("box", "magazine", action=action, when="delivered")
-        graph.add_edge("magazine", "box", action="collect", outcome=self.outcome, ends_trial=True)
+            if self.magazine:
+                graph.add_edge("box", "magazine", action=action, when="delivered")
+            else:
+                graph.add_edge("box", "box", action=action, when="delivered", **paid)
+        if self.magazine:
+            graph.add_edge("magazine", "box", action="collect", **paid)
         return graph
 
     def setup(self, space: Space) -> None:
         """Keep the presses or seconds still required, and the deliveries not yet collected."""
         self.press = space.number("action", "press")
-        self.collect = space.number("action", "collect")
+        self.collect = space.number("action", "collect") if self.magazine else -1
         self.left = 0.0
         self.waiting = 0
 
@@ -45,11 +59,13 @@ class Schedule(Task):
 
     def condition(self, move: Move) -> int:
         """Run the schedule. Collecting takes everything that has been delivered."""
-        self.waiting += self.deliveries(move)
-        if move.action == self.collect:
+        self.waiting += move.claimed if move.is_armed_by_yoke else self.deliveries(move)
+        case = 1 if self.waiting > 0 else 0
+        if move.action == self.collect or not self.magazine:
             move.scale = float(self.waiting)
             self.waiting = 0
-        return 1 if self.waiting > 0 else 0
+        move.holds = self.waiting > 0
+        return case
 
     def requirement(self) -> float:
         """Return the presses or seconds that the next delivery requires."""
