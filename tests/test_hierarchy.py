@@ -212,7 +212,9 @@ TASK = {
     ],
 }
 EXPLORING = {"beta": 0.3}
-EAGER = {  # so that macros form within a short run
+EAGER = {  # so that macros form, and samples end, within a short run
+    "rate_correlation": {"sample_length": 4},
+    "residual_habit": {"sample_length": 4},
     "repetition": {"repeats": 3},
     "cost_benefit": {"starting_cost": -0.001},
     "given_sequences": {"sequences": [["left", "left"], ["right", "right"]]},
