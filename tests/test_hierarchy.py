@@ -268,7 +268,7 @@ def lesions(plugin):
 
 
 def weights(tree, space, tables, seed, path=(), lesion=()):
-    """Yield the chance of the first action, or whether it won a race, on each step."""
+    """Yield the log odds of the first action, or whether it won a race, on each step."""
     subject = Subject(copy.deepcopy(tree), [], space, JOURNAL, np.zeros((0, 0)))
     subject.choices.a, subject.chance.a = 2**63 // seed, 2**63 // 11
     vars(dict(by_path(subject.controller))[path]).update(lesion)
@@ -280,7 +280,8 @@ def weights(tree, space, tables, seed, path=(), lesion=()):
         subject.deliberate(node := tables.nodes[subject.state])
         subject.act(tables, node, event)
         weight, winner = subject.choice.weight, subject.choice.settled
-        yield weight[0] / weight.sum() if winner < 0 else float(winner == 0)
+        chances = weight / weight.sum() + 1e-300  # near 1, a chance itself would hide a change
+        yield np.log(chances[0] / chances[1:].sum()) if winner < 0 else float(winner == 0)
         subject.reflect(tables, event)
 
 
