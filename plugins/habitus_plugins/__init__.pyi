@@ -86,3 +86,4 @@ from .executors.wald_macro import WaldMacro as WaldMacro
 from .measures.selective import MedianLatency as MedianLatency
 from .measures.mutual_information import MutualInformation as MutualInformation
 from .measures.trial_length import TrialLength as TrialLength
+from .arbiters.summation import Summation as Summation

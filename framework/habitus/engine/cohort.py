@@ -52,7 +52,7 @@ class Cohort:
         sample: Its first subject's controller, as `setup` leaves it.
         is_alike: Whether `setup` makes the same of every subject's values.
         lacks: For each of the plan's signals that this architecture does not have, why.
-        partners: For each yoked phase, the cohort and the phase that it is yoked to.
+        partners: The cohorts that its phases are yoked to.
         subject_bytes: About how much memory one subject takes.
     """
 
@@ -78,11 +78,8 @@ class Cohort:
                 self.signal_paths[column] = self.signal_path(text)
             except InputError as error:
                 self.lacks[text] = error
-        self.partners = {
-            number: (Cohort(plan, architecture, phase.yoked_to[0], mode), phase.yoked_to[1])
-            for number, phase in enumerate(self.group.phases)
-            if phase.yoked_to
-        }
+        leaders = dict.fromkeys(p.yoked_to[0] for p in self.group.phases if p.yoked_to)
+        self.partners = [Cohort(plan, architecture, name, mode) for name in leaders]
         self.subject_bytes = footprint(self.sample) + footprint(tasks) + 1024
         self.subject_bytes *= 3 if self.group.rolls_back else 1
 

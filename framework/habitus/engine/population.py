@@ -8,10 +8,10 @@ from typing import Protocol
 import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError
-from habitus.contract.messages import ANY
 from habitus.contract.stream import keyed_words
 from habitus.engine.block import ALONE, LIMIT, ROW, STAMPED, Block
 from habitus.engine.cohort import Cohort
+from habitus.engine.deliveries import Deliveries
 from habitus.engine.subject import Subject, Yoke
 from habitus.support.errors import RunError, users_line
 
@@ -33,39 +33,15 @@ class Listener(Protocol):
         """Read this many events from the block's buffer, and these rows of its journal."""
 
 
-class Deliveries:
-    """Listens to yoked subjects' partners, and keeps what they earn in one phase.
-
-    If an action is `counted`, a delivery is dated by that count, and otherwise by its time.
-    """
-
-    def __init__(self, phase: int, counted: int) -> None:
-        self.phase, self.counted = phase, counted
-
-    def start(self, population: "Population") -> None:
-        """Forget everything."""
-        self._events, self._size = population.events, len(population.subjects)
-        population.keep_order()
-        self._parts: list[tuple[np.ndarray, ...]] = []
-        self.take(0, np.zeros(0))
-
-    def take(self, events: int, journal: np.ndarray) -> None:
-        """Keep the steps that delivered something or are counted, with the time of their end."""
-        fields = "row", "phase", "time", "duration", "action", "outcomes"
-        row, phase, time, duration, action, amounts = self._events(events, *fields)
-        counts = action == self.counted
-        kept = np.flatnonzero((phase == self.phase) & (amounts.any(axis=1) | counts))
-        self._parts.append((row[kept], time[kept] + duration[kept], counts[kept], amounts[kept]))
-
-    def yoke(self, arms: int) -> Yoke:
-        """Return the deliveries, as the engine reads them."""
-        row, due, counts, amounts = map(np.concatenate, zip(*self._parts, strict=True))
-        if self.counted != ANY:
-            so_far = np.append(0.0, counts.cumsum())
-            due = so_far[1:] - so_far[np.searchsorted(row, row)]
-        row, due, amounts = (each[amounts.any(axis=1)] for each in (row, due, amounts))
-        first = np.searchsorted(row, np.arange(self._size + 1))
-        return Yoke(first, due, amounts, arms, self.counted != ANY)
+def _yokes(cohort: Cohort, partners: Cohort, rows: Sequence[int]) -> dict[int, Yoke]:
+    """Run one group of partners, and return what they earn for each phase that is yoked to it."""
+    wanted = {
+        number: Deliveries(phase, cohort.group, partners.group)
+        for number, phase in enumerate(cohort.group.phases)
+        if phase.yoked_to and phase.yoked_to[0] == partners.group.name
+    }
+    Population(partners, rows, list(wanted.values())).advance()
+    return {number: deliveries.yoke() for number, deliveries in wanted.items()}
 
 
 def seed_streams(block: Block, key: tuple[object, ...], subjects: np.ndarray) -> None:
@@ -98,15 +74,10 @@ class Population:
         self.rows = np.arange(rows.start, rows.stop) if isinstance(rows, range) else np.array(rows)
         self.points, self.subjects = cohort.plan.split(self.rows)
         self._revalued: list[tuple[float, int, float]] = []
-        self._yokes, self._has_failed = {}, False
-        for number, (partners, phase) in cohort.partners.items() if will_run else ():
-            own, numbers = cohort.group.phases[number], partners.group.true.names["action"]
-            counted = (
-                numbers[cohort.group.labels_of["action"][own.arms]] if own.by_responses else ANY
-            )
-            deliveries = Deliveries(phase, counted)
-            Population(partners, rows, [deliveries]).advance()
-            self._yokes[number] = deliveries.yoke(own.arms)
+        self._yokes: dict[int, Yoke] = {}
+        self._has_failed = False
+        for partners in cohort.partners if will_run else ():
+            self._yokes |= _yokes(cohort, partners, rows)
         self._start(in_python=False)
 
     def _start(self, in_python: bool) -> None:

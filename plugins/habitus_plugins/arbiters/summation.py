@@ -24,6 +24,6 @@ class Summation(Arbiter):
                 predicted = planner.value(state, action)
                 values[action] = predicted + habit.value(state, action)
                 if isinstance(planner, RateCorrelation):
-                    predicted = planner.strength[state, action].sum()
+                    predicted = planner.prediction(state, action)
                 if isinstance(habit, ResidualHabit):
-                    habit.predicted[state, action] = predicted
+                    habit.allow_for(state, action, predicted)

@@ -49,6 +49,10 @@ class RateCorrelation(FreeOperantValuer):
         """Return I g, summed over outcomes."""
         return worth(self.strength[state, action], self.utilities)
 
+    def prediction(self, state: int, action: int) -> float:
+        """Return g, summed over outcomes, whatever they are worth now."""
+        return float(self.strength[state, action].sum())
+
     def learn_response(self, response: Step) -> None:
         """Count the response and its outcomes."""
         self.responses[response.state, response.action, -1] += 1

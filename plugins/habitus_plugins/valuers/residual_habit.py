@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 class ResidualHabit(FreeOperantValuer):
     """Strengthen a response by the part of its outcome that neither system predicts.
 
-    The outcome counts by its amount, whatever it is worth now. The arbiter of `perez2020` fills in
-    `predicted` (g); with any other, or with no planner, g is 0.
+    The outcome counts by its amount, whatever it is worth now. The arbiter `summation` tells
+    it g; with any other, or with no planner, g is 0.
     Signals: `strength[state, action]` (h), `working[state, action]` (h'), `prediction_error` (d).
     """
 
@@ -46,6 +46,10 @@ class ResidualHabit(FreeOperantValuer):
     def value(self, state: int, action: int) -> float:
         """Return h."""
         return float(self.strength[state, action])
+
+    def allow_for(self, state: int, action: int, predicted: float) -> None:
+        """Take note of what the goal-directed system predicts (g)."""
+        self.predicted[state, action] = predicted
 
     def learn_response(self, response: Step) -> None:
         """Move h' by alpha d, where d = o - g - h'."""
