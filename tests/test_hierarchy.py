@@ -214,6 +214,7 @@ TASK = {
 EXPLORING = {"beta": 0.3}
 EAGER = {  # so that macros form within a short run
     "repetition": {"repeats": 3},
+    "generalised_q": {"k1": 0, "k2": 0},  # at beta 4, its traces would hold it to its first choice
     "cost_benefit": {"starting_cost": -0.001},
     "given_sequences": {"sequences": [["left", "left"], ["right", "right"]]},
     "given_subgoals": {"states": ["C"]},
@@ -252,7 +253,7 @@ def lesions(plugin):
     """Yield ways to take a part's say away. A part is idle if none of them changes anything."""
     nothing = lambda *_: None  # noqa: E731
     if plugin.kind == "arbiter":
-        yield {"combine": lambda *given: given[-1].fill(0.0), "learn": nothing}
+        yield {"combine": lambda *given: given[-1].fill(1.0), "learn": nothing}
     elif plugin.kind == "choice_rule":
         yield {"weigh": lambda values, choice: choice.weight.fill(1.0)}
     elif plugin.kind == "executor":

@@ -1,4 +1,12 @@
 from .arbiters.contingency_habit import ContingencyHabit as ContingencyHabit
+from .arbiters.preparation_times import PreparationTimes as PreparationTimes
+from .presets.hardwick import Hardwick2019 as Hardwick2019
+from .tasks.symbol_keys import SymbolKeys as SymbolKeys
+from .valuers.generalised_q import GeneralisedQ as GeneralisedQ
+from .valuers.stay_patterns import StayPatterns as StayPatterns
+from .presets.self_paced import GQL as GQL
+from .presets.self_paced import RunPatterns as RunPatterns
+from .measures.run_stay import RunStay as RunStay
 from .arbiters.fixed_mix import FixedMix as FixedMix
 from .arbiters.speed_accuracy import SpeedAccuracy as SpeedAccuracy
 from .arbiters.uncertainty import Uncertainty as Uncertainty

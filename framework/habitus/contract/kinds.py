@@ -144,10 +144,13 @@ class Arbiter(Plugin):
     """Decides how much a planner and a habit each count, and what that costs in time.
 
     It lists what it `needs` of them, such as `habit.variance`, or names a `planner_class`.
+    One that sets `gives_chances` fills `values` with the chances of the actions, and the controller
+    then has no choice rule to change them.
     """
 
     kind: ClassVar[str] = "arbiter"
     planner_class: ClassVar[type[Valuer]] = Valuer
+    gives_chances: ClassVar[bool] = False
 
     def combine(self, choice: Choice, planner: Valuer, habit: Valuer, values: np.ndarray) -> None:
         """Fill `values` for the available actions. Set `choice.habit`; add to `choice.latency`."""

@@ -18,6 +18,7 @@ from habitus import (
     part,
 )
 from habitus_plugins.arbiters.fixed_mix import FixedMix
+from habitus_plugins.choice_rules.as_given import AsGiven
 from habitus_plugins.choice_rules.softmax import Softmax
 from habitus_plugins.valuers.q_learning import QLearning
 
@@ -48,6 +49,20 @@ class Flat(Controller):
                 raise InputError(f"its arbiter needs a {needed.__name__} as the planner")
         elif repr(self.arbiter) == repr(usual):
             self.arbiter = None
+        self.settle_choice_rule()
+
+    def settle_choice_rule(self) -> None:
+        """Drop the usual choice rule under an arbiter that gives chances, and refuse any other."""
+        if self.arbiter is None or not self.arbiter.gives_chances:
+            if isinstance(self.choice, AsGiven):
+                self.choice = self.default_of("choice")
+        elif not isinstance(self.choice, AsGiven):
+            if repr(self.choice) != repr(self.default_of("choice")):
+                raise InputError(
+                    f"a choice rule needs values, which {type(self.arbiter).__name__} lacks: it "
+                    "gives chances. Leave `choice` out, and set the arbiter's own parameters"
+                )
+            self.choice = AsGiven()
 
     def setup(self, space: Space) -> None:
         """Keep the last decision's values, so that they can be recorded."""
