@@ -112,7 +112,7 @@ def test_a_right_key_that_does_not_exist_is_refused():
 )
 def test_forced_responses_match_a_separate_simulation(forced, group, key, expected):
     for measure in (key, f"{key}_s2"):
-        found = forced.query("group == @group and measure == @measure")
+        found = forced[(forced["group"] == group) & (forced["measure"] == measure)]
         assert (abs(found["mean"] - expected) < 3.5 * np.hypot(found["sem"], 0.002)).all()
 
 
