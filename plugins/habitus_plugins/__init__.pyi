@@ -71,6 +71,12 @@ from .world_models.counted import Counted as Counted
 from .world_models.told import Told as Told
 from .world_models.recency_weighted import RecencyWeighted as RecencyWeighted
 from .options.pseudo_reward import PseudoReward as PseudoReward
+from .options.option_actor import OptionActor as OptionActor
+from .presets.botvinick import Botvinick2009 as Botvinick2009
+from .macro_rules.discovery import Betweenness as Betweenness
+from .macro_rules.discovery import FrequentGoals as FrequentGoals
+from .valuers.route_planner import RoutePlanner as RoutePlanner
+from .tasks.journeys import Journeys as Journeys
 from .macro_rules.given_subgoals import GivenSubgoals as GivenSubgoals
 from .tasks.maze import Maze as Maze
 from .choice_rules.wald_race import WaldRace as WaldRace

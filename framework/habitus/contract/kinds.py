@@ -197,6 +197,10 @@ class MacroRule(Plugin):
         """Optional: on reaching a state, say whether there should be an option that leads to it."""
         return False
 
+    def in_start_set(self, state: int, subgoal: int) -> bool:
+        """Optional: tell whether a subgoal's option may start, or carry on, in a state."""
+        return True
+
     def learn(self, step: Step) -> None:
         """Optional: see every action's step, inside macros too, before any question is asked."""
 
@@ -219,8 +223,13 @@ class OptionPolicy(Plugin):
         raise NotImplementedError
 
     def learn(self, step: Step, option: int, subgoal: int) -> None:
-        """Learn from any step how to reach one subgoal. It is not called in a probe."""
-        raise NotImplementedError
+        """Optional: learn from any step how to reach one subgoal. It is not called in a probe."""
+
+    def practise(self, step: Step, option: int, subgoal: int, has_ended: bool) -> None:
+        """Optional: learn from a step that this option took. It is not called in a probe.
+
+        It has ended at its subgoal, outside its start set, if it gave up, or with the episode.
+        """
 
 
 class ChoiceRule(Plugin):

@@ -1,7 +1,7 @@
 """Refuse a tree in which one part lacks what another needs."""
 
 from habitus.contract import registry, trees
-from habitus.contract.messages import Space
+from habitus.contract.messages import GOAL, Space
 from habitus.contract.plugin import Plugin, by_path
 from habitus.support.errors import InputError, KeyPath, NotApplicableError
 
@@ -46,5 +46,7 @@ def check_needs(tree: Plugin, space: Space) -> None:
             holder = next((each for each in (plugin, parent) if hasattr(each, role)), None)
             if (role, name) == ("task", "cues") and not space.cues:
                 raise NotApplicableError(f"{name_of(plugin)} needs cues, which the task lacks")
+            if (role, name) == ("task", GOAL) and GOAL not in space.names.get("variable", {}):
+                raise NotApplicableError(f"{name_of(plugin)} needs goals, which the task lacks")
             if holder is not None:
                 require(plugin, role, getattr(holder, role), name)

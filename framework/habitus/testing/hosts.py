@@ -25,7 +25,7 @@ from habitus.reading.fields import STOPS
 from habitus.running.experiment import Experiment
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError
-from habitus.testing.stand_ins import Ambitious, Curious, Hasty, Recent, Wanderer
+from habitus.testing.stand_ins import Ambitious, Curious, Errands, Hasty, Recent, Wanderer
 
 SUBJECTS, STEPS = 3, 300
 _MACRO_HOOKS = ("is_last", "watch", "add_macro", "remove_macro")
@@ -162,7 +162,8 @@ def _with(plugin: Plugin, parts: dict[str, Any]) -> Scenario:
 def on_own_task(given: Plugin | type[Plugin]) -> Scenario:
     """Return the checker's own experiment, with a plugin in it."""
     plugin = _built(given, _NAMES)
-    task = _TASK if getattr(plugin, "values_actions", True) else _NO_CHOICE
+    task: Any = _TASK if getattr(plugin, "values_actions", True) else _NO_CHOICE
+    task = Errands() if "task.goal" in plugin.needs else task
     parts: dict[str, Any] = {
         "tasks": {"task": plugin if isinstance(plugin, Task) else task},
         "architectures": {type(plugin).__name__: Wanderer()},

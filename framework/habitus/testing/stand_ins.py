@@ -2,10 +2,11 @@
 
 from typing import Any
 
+import networkx as nx
 import numpy as np
 
-from habitus.contract.kinds import Controller, MacroRule, Planner, Valuer
-from habitus.contract.messages import Choice, Space, Step
+from habitus.contract.kinds import Controller, MacroRule, Planner, Task, Valuer
+from habitus.contract.messages import GOAL, Choice, Space, Step
 from habitus.contract.pair import Pair
 from habitus.contract.plugin import part
 
@@ -94,3 +95,30 @@ class Ambitious(Hasty):
     def is_subgoal(self, state: int, planner: Any) -> bool:
         """Agree with the rule, and for those."""
         return (self.rule is not None and self.rule.is_subgoal(state, planner)) or state < 4
+
+    def in_start_set(self, state: int, subgoal: int) -> bool:
+        """Agree with the rule, and for those."""
+        return (self.rule is not None and self.rule.in_start_set(state, subgoal)) or subgoal < 4
+
+
+class Errands(Task):
+    """A ring of three states, with a goal for each trial."""
+
+    variables = (GOAL,)
+
+    def graph(self) -> "nx.MultiDiGraph[str]":
+        """End a trial with food on each move from C to A."""
+        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="A")
+        for here, there in ("AB", "BC", "CA"):
+            paid = {"outcome": "food", "ends_trial": True} if there == "A" else {}
+            graph.add_edge(here, there, action="left", **paid)
+            graph.add_edge(there, here, action="right")
+        return graph
+
+    def setup(self, space: Space) -> None:
+        """Find the variable."""
+        self.goal = space.number("variable", GOAL)
+
+    def begin_trial(self, variables: np.ndarray) -> None:
+        """Draw any state."""
+        variables[self.goal] = self.random.integer(3)

@@ -24,6 +24,7 @@ from habitus_plugins.options.chunking import Chunking
 from habitus_plugins.options.menu import Menu
 from habitus_plugins.options.pseudo_reward import PseudoReward
 from habitus_plugins.options.repertoire import PRIMITIVE, Repertoire
+from habitus_plugins.options.subgoals import Subgoals
 from habitus_plugins.sources import DEZFOULI_2012
 from habitus_plugins.valuers.tree_search import TreeSearch
 
@@ -46,7 +47,7 @@ class Hierarchical(Flat):
         "chunking.too_crowded": "a macro did not form because its action had no slot left; "
         "raise `beside`",
         "chunking.too_long": "a macro did not form because it was too long; raise `longest_macro`",
-        "repertoire.unplaced": "a subgoal got no option; raise `most_subgoals`",
+        "unplaced": "a subgoal got no option; raise `most_subgoals`",
     }
 
     planner = TreeSearch()
@@ -106,21 +107,21 @@ class Hierarchical(Flat):
 
     def setup(self, space: Space) -> None:
         """Start with no macros. The rule's learner is the first valuer that has what it needs."""
-        slots, rule = self.space_for("choice", space), self.macro_rule
+        slots, own = self.space_for("choice", space), self.space_for("policy", space)
+        rule = self.macro_rule
         super().setup(slots)
-        if self.policy is not None:
-            require(self.policy, "macro rule", rule, "is_subgoal")
         for valuer in self.valuers() if self.beside else ():
             require(self, "valuer, for `beside`", valuer, "add_macro")
             if model := getattr(valuer, "model", None):
                 require(self, "world model, for `beside`", model, "copy")
         needs = [need.partition(".")[2] for need in rule.needs if need.startswith("learner.")]
         self.learner = max(self.valuers(), key=lambda v: all(has(v, need) for need in needs))
-        self.repertoire = Repertoire(slots, space.actions, self.space_for("policy", space).macros)
+        self.repertoire = Repertoire(slots, space.actions, slots.actions - own.macros)
+        self.subgoals = None if self.policy is None else Subgoals(own, slots, rule, self.policy)
         self.chunking = Chunking(slots, self.learner)
         self.menu = Menu(space, slots) if slots.actions > space.actions else None
         self.option = Step(slots)  # the option under way, as far as it has got
-        self.macro, self.in_macro, self.is_running = PRIMITIVE, 0, False
+        self.macro, self.in_macro, self.is_running, self.unplaced = PRIMITIVE, 0, False, 0
 
     def enter_phase(self, phase: Phase) -> None:
         """Drop any running macro. Under a lesion, dissolve them all."""
@@ -128,8 +129,8 @@ class Hierarchical(Flat):
         self.chunking.forget_path()
         if not self.sequences:
             self.chunking.dissolve_all(self)
-            for state in self.repertoire.subgoals():
-                self.set_subgoal(state, False)
+            if self.subgoals is not None:
+                self.subgoals.dissolve_all()
 
     def decide(self, choice: Choice) -> None:
         """Carry on with a macro, or else choose an option."""
@@ -149,14 +150,15 @@ class Hierarchical(Flat):
 
     def next_action(self, choice: Choice) -> int:
         """Return what the running macro does next."""
-        if self.menu is not None and (goal := self.repertoire.subgoal_at(self.option.action)) >= 0:
-            return self.menu.act(goal, choice, self)
+        if self.subgoals is not None and self.subgoals.owns(self.option.action):
+            return self.subgoals.act(self.option.action, choice)
         return int(self.repertoire.actions[self.macro, self.option.length])
 
     def learn(self, step: Step) -> None:
         """Add a step to the option under way. When that ends, teach it, and review the macros."""
         self.macro_rule.learn(step)
-        self.learn_subgoals(step)
+        if self.subgoals is not None and step.learning and self.sequences:
+            self.subgoals.learn(step, self)
         if not self.is_running:
             self.start(step)
         else:
@@ -165,9 +167,9 @@ class Hierarchical(Flat):
         option.end_like(step)
         if self.menu is not None:
             self.menu.offer(step.next_state, step.next_available, option.next_available, self)
-        if (goal := book.subgoal_at(option.action)) >= 0:
+        if self.subgoals is not None and self.subgoals.owns(option.action):
             self.chunking.forget_path()
-            if self.is_last(step) or not self.goes_on(goal, step.next_state):
+            if not self.subgoals.follow(step, option, self.is_last(step)):
                 self.finish()
         else:
             self.follow_sequence(step)
@@ -180,7 +182,8 @@ class Hierarchical(Flat):
         if self.menu is not None:
             self.option.action = self.menu.draw(step.action, self.random.random())
         self.is_running = True
-        self.macro = self.repertoire.macro[step.state, self.option.action]
+        if self.subgoals is None or not self.subgoals.owns(self.option.action):
+            self.macro = self.repertoire.macro[step.state, self.option.action]
 
     def is_last(self, step: Step) -> bool:
         """Tell whether some valuer counts nothing after a step, so that no macro may go on."""
@@ -218,39 +221,15 @@ class Hierarchical(Flat):
         if is_last or not (is_complete and step.learning and self.sequences):
             self.chunking.forget_path()
 
-    def goes_on(self, goal: int, state: int) -> bool:
-        """Tell whether the option that leads to a subgoal carries on from a state."""
-        is_early = self.option.length < len(self.option.rewards)
-        is_open = self.repertoire.leads_from(goal, state)
-        return is_early and is_open and self.policy is not None and self.policy.goes_on(goal, state)
-
-    def learn_subgoals(self, step: Step) -> None:
-        """Ask the rule about the state just reached, and teach the way to every subgoal."""
-        if self.policy is not None and step.learning and self.sequences:
-            self.set_subgoal(
-                step.next_state, self.macro_rule.is_subgoal(step.next_state, self.learner)
-            )
-            for state in self.repertoire.subgoals():
-                self.policy.learn(step, self.repertoire.goal_of(state), state)
-
-    def set_subgoal(self, state: int, is_wanted: bool) -> None:
-        """Give a state an option that leads to it, or take that away."""
-        if self.repertoire.set_subgoal(state, bool(is_wanted)):
-            if is_wanted:
-                self.journal.subgoal_formed(state)
-            else:
-                self.journal.subgoal_dissolved(state)
+    def name_of(self, space: Space, state: int, slot: int) -> str:
+        """In Python: name the macro in a slot."""
+        if self.subgoals is not None and self.subgoals.owns(slot):
+            return self.subgoals.name(space, slot)
+        return self.repertoire.name(space, state, slot)
 
     def explain(self, space: Space) -> str:
         """Name the macro that is running, or else those on offer, with their values."""
-        book, option = self.repertoire, self.option
         if self.in_macro:
-            name = book.name(space, option.state, option.action)
-            return f"This is action {option.length + 1} of the macro {name}."
-        offered = self.menu.choice if self.menu else None
-        names = [
-            f"{book.name(space, offered.state, slot)} is worth {self.values[slot]:.3g}"
-            for slot in range(space.actions, len(self.values))
-            if offered and offered.available[slot]
-        ]
-        return f"Of the macros on offer, {'; '.join(names)}." if names else ""
+            name = self.name_of(space, self.option.state, self.option.action)
+            return f"This is action {self.option.length + 1} of the macro {name}."
+        return self.menu.explain(space, self) if self.menu else ""

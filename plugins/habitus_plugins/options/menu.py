@@ -10,7 +10,7 @@ from habitus_plugins.options.repertoire import PRIMITIVE
 Controller = Any  # a `Hierarchical`
 
 
-def _pick(weights: np.ndarray, uniform: float) -> int:
+def pick(weights: np.ndarray, uniform: float) -> int:
     """Turn a uniform number into a position, in proportion to the weights."""
     left = uniform * weights.sum()
     for position, weight in enumerate(weights):
@@ -29,7 +29,7 @@ class Menu:
     """
 
     def __init__(self, space: Space, slots: Space) -> None:
-        self.choice, self.inner = Choice(slots), Choice(space)
+        self.choice = Choice(slots)
         self.starts = 1.0 * (np.arange(slots.actions) % space.actions == np.c_[: space.actions])
 
     def offer(
@@ -37,39 +37,22 @@ class Menu:
     ) -> None:
         """Mark the slots that hold an option which can start, given the available actions."""
         book = controller.repertoire
-        for slot in range(len(slots)):
-            if controller.policy is not None and (goal := book.subgoal_at(slot)) >= 0:
-                slots[slot] = book.leads_from(goal, state) and controller.policy.can_start(
-                    goal, state
-                )
-            else:
-                is_filled = slot < len(actions) or book.macro[state, slot] != PRIMITIVE
-                slots[slot] = is_filled and actions[slot % len(actions)]
-
-    def policy(self, goal: int, choice: Choice, controller: Controller) -> np.ndarray:
-        """Return the chance of each action, on the way to a subgoal."""
-        inner = self.inner
-        inner.begin_like(choice)
-        inner.available[:] = choice.available
-        if controller.policy is not None:
-            controller.policy.weigh(goal, inner)
-        weights = np.where(choice.available, inner.weight, 0.0)
-        if not (weights.sum() > 0 and weights.min() >= 0):
-            raise ValueError("the policy gave weights that are all zero, or negative")
-        return weights / weights.sum()  # type: ignore[no-any-return]
-
-    def act(self, goal: int, choice: Choice, controller: Controller) -> int:
-        """Draw the next action on the way to a subgoal."""
-        return _pick(self.policy(goal, choice, controller), controller.random.random())
+        for slot in range(book.sequence_slots):
+            is_filled = slot < len(actions) or book.macro[state, slot] != PRIMITIVE
+            slots[slot] = is_filled and actions[slot % len(actions)]
+        if controller.subgoals is not None:
+            for slot in range(book.sequence_slots, len(slots)):
+                slots[slot] = controller.subgoals.can_start(slot, state)
 
     def widen(self, choice: Choice, controller: Controller) -> Choice:
         """Return a decision among all the options that can start."""
-        book, wide = controller.repertoire, self.choice
+        wide = self.choice
         wide.begin_like(choice)
         self.offer(choice.state, choice.available, wide.available, controller)
-        for slot in range(book.sequence_slots, wide.actions):
-            if wide.available[slot]:
-                self.starts[:, slot] = self.policy(book.subgoal_at(slot), choice, controller)
+        if controller.subgoals is not None:
+            for slot in range(controller.subgoals.first, wide.actions):
+                if wide.available[slot]:
+                    self.starts[:, slot] = controller.subgoals.chances(slot, choice)
         return wide
 
     def narrow(self, choice: Choice, controller: Controller) -> None:
@@ -79,7 +62,7 @@ class Menu:
         if wide.settled >= 0:
             winner, wide.weight[:] = wide.settled_action(), 0.0
             wide.weight[winner] = 1.0
-            choice.settle(_pick(self.starts[:, winner], controller.random.random()))
+            choice.settle(pick(self.starts[:, winner], controller.random.random()))
             return
         wide.weight[:] = np.where(wide.available, wide.weight, 0.0)
         choice.weight[:] = self.starts @ wide.weight
@@ -91,4 +74,14 @@ class Menu:
     def draw(self, action: int, uniform: float) -> int:
         """Turn a uniform number into a slot, by the posterior given the action taken."""
         weights = self.starts[action] * self.choice.weight
-        return _pick(weights, uniform) if weights.any() else action
+        return pick(weights, uniform) if weights.any() else action
+
+    def explain(self, space: Space, controller: Controller) -> str:
+        """In Python: name the macros that were on offer, with their values."""
+        state, values = self.choice.state, controller.values
+        names = [
+            f"{controller.name_of(space, state, slot)} is worth {values[slot]:.3g}"
+            for slot in range(space.actions, len(values))
+            if self.choice.available[slot]
+        ]
+        return f"Of the macros on offer, {'; '.join(names)}." if names else ""

@@ -1,12 +1,10 @@
-"""The one table of a hierarchical controller's options."""
-
-from collections.abc import Iterator
+"""The table of a hierarchical controller's sequences."""
 
 import numpy as np
 
 from habitus import Pair, Space
 
-PRIMITIVE = NONE = -1
+PRIMITIVE = -1
 _PRIME = 2**50 - 27
 
 
@@ -14,29 +12,25 @@ class Repertoire:
     """What stands in each of a state's slots.
 
     The first slots are those of the actions. A sequence takes the slot of its first action or, if
-    it stands beside that, one a multiple of `primitives` further on. The last slots are for
-    subgoals, and are the same in every state.
+    it stands beside that, one a multiple of `primitives` further on.
 
     Attributes:
         macro: By state and slot, the number of the sequence that stands there, or `PRIMITIVE`.
         first: By sequence, the first of the two options that it was made from.
         signature: By sequence, a hash of its actions. Those with equal actions are one option.
-        goals: By subgoal, its state. A slot is never given to another state, which its learned
-            values would not fit.
     """
 
-    def __init__(self, space: Space, primitives: int, subgoals: int) -> None:
-        self.primitives, self.count, self.unplaced = primitives, 0, 0
-        self.macro = np.full((space.states, space.actions), PRIMITIVE, np.int32)
+    def __init__(self, space: Space, primitives: int, slots: int) -> None:
+        self.primitives, self.count = primitives, 0
+        self.macro = np.full((space.states, slots), PRIMITIVE, np.int32)
         self.actions = np.zeros((space.macros, space.longest), np.int32)
         self.length, self.first, self.signature = np.zeros((3, space.macros), np.int64)
         self.made_from = np.zeros((space.macros, 7), np.int64)
-        self.goals, self.is_active = np.full(subgoals, NONE), np.zeros(subgoals, bool)
 
     @property
     def sequence_slots(self) -> int:
-        """How many slots come before those of the subgoals."""
-        return int(self.macro.shape[1] - len(self.goals))
+        """How many slots are for actions and sequences. Any others are for `Subgoals`."""
+        return int(self.macro.shape[1])
 
     def identity(self, macro: int) -> int:
         """Tell apart the options that start with the same action. It is never 0."""
@@ -80,39 +74,7 @@ class Repertoire:
                 return self.outermost(other)
         return macro
 
-    def subgoal_at(self, slot: int) -> int:
-        """Return the number of a slot's subgoal. It is negative if the slot is not for one."""
-        return slot - self.sequence_slots if len(self.goals) > 0 else NONE
-
-    def subgoals(self) -> Iterator[int]:
-        """Yield the states that are subgoals now."""
-        for goal, state in enumerate(self.goals):
-            if self.is_active[goal]:
-                yield state
-
-    def goal_of(self, state: int) -> int:
-        """Return the number that a state has as a subgoal, or would get, or `NONE`."""
-        for goal, taken in enumerate(self.goals):
-            if taken in (state, NONE):
-                return goal
-        return NONE
-
-    def leads_from(self, goal: int, state: int) -> bool:
-        """Tell whether a subgoal stands, and is somewhere else."""
-        return bool(self.is_active[goal] and self.goals[goal] != state)
-
-    def set_subgoal(self, state: int, is_wanted: bool) -> bool:
-        """Make a state a subgoal or not, and tell whether that is a change."""
-        if (goal := self.goal_of(state)) == NONE:
-            self.unplaced += is_wanted
-        if goal == NONE or self.is_active[goal] == is_wanted:
-            return False
-        self.goals[goal], self.is_active[goal] = state, is_wanted
-        return True
-
     def name(self, space: Space, state: int, slot: int) -> str:
-        """In Python: name the macro in a slot."""
-        if (goal := self.subgoal_at(slot)) >= 0:
-            return f"to {list(space.names['state'])[self.goals[goal]]}"
+        """In Python: name the sequence in a slot."""
         macro, names = self.macro[state, slot], list(space.names["action"])
         return "{" + ", ".join(names[a] for a in self.actions[macro, : self.length[macro]]) + "}"
