@@ -5,22 +5,7 @@ seed: 1
 subjects: 40
 
 tasks:
-  empty:
-    use: maze
-    diagonal: true
-    map:
-      - "S....#....."
-      - ".....#....."
-      - "..........."
-      - ".....#....."
-      - ".....#....."
-      - "#.####....."
-      - ".....###.##"
-      - ".....#....."
-      - ".....#....."
-      - "..........."
-      - ".....#....."
-  baited:
+  rooms:
     use: maze
     diagonal: true
     map:
@@ -53,9 +38,12 @@ architectures:
     choice: {use: softmax, beta: 10}
 
 phases:
-  wander: {task: empty, steps: 5000} # `betweenness` chooses its subgoals when this ends
-  practise: {task: empty, steps: 50000}
-  learn: {task: baited, trials: 200}
+  wander: # at random, until `betweenness` knows the map
+    steps: 5000
+    extinction: true
+    set: {macro_rule.most: {value: 0, architectures: [discovered]}}
+  practise: {steps: 50000, extinction: true}
+  learn: {trials: 200}
 
 measures:
   steps: {use: trial_length, bin: {trials: 10}}

@@ -16,7 +16,7 @@ class Discovery(MacroRule):
 
     shows = ()
 
-    most: int = parameter(4, low=1, typical=(1, 8), about="Subgoals at one time (K).")
+    most: int = parameter(4, low=0, typical=(1, 8), about="Subgoals at one time (K).")
     threshold: float = parameter(
         1.5, low=0.0, typical=(1.0, 3.0), about="A subgoal scores above this many times the mean."
     )
@@ -50,7 +50,7 @@ class Discovery(MacroRule):
     @rarely
     def choose(self) -> None:
         """Keep up to K top scorers, if they are above the threshold. Ties go to the first state."""
-        if self.routes.is_stale:
+        if self.routes.is_stale and self.most > 0:
             self.survey()
         mean = self.score.sum() / max(self.routes.is_known.sum(), 1)
         self.is_chosen[:] = False

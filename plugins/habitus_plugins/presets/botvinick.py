@@ -18,7 +18,7 @@ class Botvinick2009(Hierarchical):
     is_preset = True
     source = BOTVINICK_2009
 
-    planner = None
+    planner = None  # type: ignore[assignment]
     habit = Actor(rate=0.1, critic_rate=0.2, discount=0.9)
     choice = Softmax(beta=10.0)
     macro_rule = GivenSubgoals()
