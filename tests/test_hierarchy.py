@@ -211,6 +211,8 @@ TASK = {
         *(edge("B", "right", "A", ends_trial=True), edge("C", "peck", "A", ends_trial=True)),
     ],
 }
+# Within a trial, their subgoals are one step away, which leaves an executor nothing to do.
+DISCOVERY = [{"use": "betweenness"}, {"use": "frequent_goals"}]
 EXPLORING = {"beta": 0.3}
 EAGER = {  # so that macros form within a short run
     "repetition": {"repeats": 3},
@@ -231,7 +233,8 @@ def combinations(group):
             yield {"use": "flat", "planner": planner, "habit": habit, "arbiter": {"use": group}}
     elif group == "macros":
         for valuer, rule, executor in itertools.product(valuers, rules, installed("executor")):
-            yield chunker(valuer, rule, executor=executor)
+            if rule not in DISCOVERY or executor == {"use": "open_loop"}:
+                yield chunker(valuer, rule, executor=executor)
         for rule, arbiter in itertools.product(rules, installed("arbiter")):
             for planner in ("tree_search", "bayesian_tree"):
                 yield chunker("kalman_q", rule, planner=planner, arbiter=arbiter, choice=EXPLORING)
@@ -305,7 +308,7 @@ def test_every_combination_is_refused_or_has_no_idle_part(group):
             continue
         accepted += 1
         is_control = given.get("macro_rule") == {"use": "never"}
-        is_brief = given.get("macro_rule") == {"use": "betweenness"}  # A is one step from anywhere
+        is_brief = given.get("macro_rule") in DISCOVERY
         for path, part in list(by_path(tree))[1:]:
             if is_brief and part.kind == "executor":
                 continue

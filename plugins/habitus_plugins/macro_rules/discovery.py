@@ -88,7 +88,7 @@ class FrequentGoals(Discovery):
 
 
 class Betweenness(Discovery):
-    """Make subgoals of bottlenecks: states on more shortest routes than any neighbour is.
+    """Make subgoals of bottlenecks: states on many shortest routes, with no neighbour on more.
 
     B(v) sums n(s, v) n(v, t) / n(s, t) over the other s and t with D(s, v) + D(v, t) = D(s, t).
     That takes time in the cube of the states. Signals: `score[state]`, `is_chosen[state]`.
