@@ -25,13 +25,14 @@ architectures:
   doorways:
     use: botvinick2009
     most_subgoals: 4
-    macro_rule: {states: &doorways [r2c5, r5c1, r6c8, r9c5], doorways: *doorways}
+    macro_rule: {use: given_subgoals, states: &doorways [r2c5, r5c1, r6c8, r9c5], doorways: *doorways}
   windows:
     use: botvinick2009
     macro_rule:
+      use: given_subgoals
       states: [r0c2, r2c0, r0c8, r2c10, r8c0, r10c2, r10c8, r8c10]
       doorways: *doorways
-  discovered: {use: botvinick2009, macro_rule: betweenness} # not in the paper
+  discovered: botvinick2009 # by `betweenness`, which is not in the paper
   flat:
     use: flat
     habit: {use: actor, rate: 0.1, critic_rate: 0.2, discount: 0.9}

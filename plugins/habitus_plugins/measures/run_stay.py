@@ -2,16 +2,17 @@
 
 import math
 
-from habitus import Event, InputError, Space, parameter
-from habitus_plugins.measures.stay import Stay
+from habitus import Event, InputError, Measure, Space, parameter
+from habitus_plugins.measures.stay import meets
 
 
-class RunStay(Stay):
+class RunStay(Measure):
     """The share of steps that repeat the last action, by the length of its run so far.
 
-    Runs start afresh in each phase. `rewarded` refers to the last step.
+    Runs start afresh in each phase.
     """
 
+    rewarded: bool | None = parameter(None, about="Only after a positive reward, or after none.")
     shortest: int = parameter(1, low=1, about="Only after runs of at least this length.")
     longest: int | None = parameter(None, low=1, about="Only after runs of at most this length.")
     as_long: bool | None = parameter(
@@ -32,7 +33,8 @@ class RunStay(Stay):
         if event.step == 0:
             self.last, self.run = -1, 0
         stays = event.action == self.last
-        counts = self.counts(self.was_rewarded, self.as_long, self.run == self.previous_run)
+        counts = meets(self.rewarded, self.was_rewarded)
+        counts &= meets(self.as_long, self.run == self.previous_run)
         fits = self.run >= self.shortest and (self.longest is None or self.run <= self.longest)
         if not stays:
             self.previous_run, self.run = self.run, 0
@@ -46,4 +48,6 @@ class RunStay(Stay):
             text += f", run of {self.shortest} to {self.longest}"
         elif self.shortest > 1:
             text += f", run of {self.shortest} or more"
-        return self.labelled(text, self.as_long, "as long as the last run", "unlike the last run")
+        text += {True: ", rewarded", False: ", unrewarded", None: ""}[self.rewarded]
+        likeness = {True: ", as long as the last run", False: ", unlike the last run", None: ""}
+        return text + likeness[self.as_long]

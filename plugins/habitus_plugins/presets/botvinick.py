@@ -3,7 +3,7 @@
 from habitus import alias
 from habitus_plugins.choice_rules.softmax import Softmax
 from habitus_plugins.controllers.hierarchical import LONGEST, Hierarchical
-from habitus_plugins.macro_rules.given_subgoals import GivenSubgoals
+from habitus_plugins.macro_rules.discovery import Betweenness
 from habitus_plugins.options.option_actor import BOTVINICK_2009, OptionActor
 from habitus_plugins.valuers.actor import Actor
 
@@ -11,8 +11,9 @@ from habitus_plugins.valuers.actor import Actor
 class Botvinick2009(Hierarchical):
     """An actor-critic that chooses among actions and options, each an actor-critic of its own.
 
-    Name the subgoals in `macro_rule`. With none, it is a flat actor-critic. The values are recalled
-    and not verified. They are scaled to a reward of 1: the paper's is 100, with T = 10, rho = 100.
+    The paper supplies the subgoals, which `macro_rule: given_subgoals` does here. Finding them by
+    `betweenness` is chosen, so that it has options in any task. The values are recalled and not
+    verified. They are scaled to a reward of 1: the paper's is 100, with T = 10 and rho = 100.
     """
 
     is_preset = True
@@ -21,7 +22,7 @@ class Botvinick2009(Hierarchical):
     planner = None  # type: ignore[assignment]
     habit = Actor(rate=0.1, critic_rate=0.2, discount=0.9)
     choice = Softmax(beta=10.0)
-    macro_rule = GivenSubgoals()
+    macro_rule = Betweenness()
     policy = OptionActor()
     longest_macro = LONGEST
 
