@@ -42,7 +42,7 @@ from .contract.messages import Transitions as Transitions
 from .contract.declarations import alias as alias
 from .comparing.scorecard import Scorecard as Scorecard
 from .comparing.ladder import compare as compare
-from .figures.state_graph import draw as draw
+from .figures.drawing import draw as draw
 from .running.api import sweep as sweep
 from .fitting.fit import fit as fit
 from .fitting.formats import DataFormat as DataFormat

@@ -20,7 +20,7 @@ def draw(
         str | None,
         Option(
             metavar="NAME",
-            help="graph, values, model, training, search, timeline, raster or plugins.",
+            help="graph, values, option, model, training, search, timeline, raster or plugins.",
         ),
     ] = None,
     architecture: Name = None,
@@ -35,13 +35,17 @@ def draw(
     width: Annotated[str, Option(metavar="policy|traffic", help="What widths show.")] = "policy",
     around: Annotated[str | None, Option(metavar="STATE", help="Only its neighbourhood.")] = None,
     radius: Annotated[int, Option(metavar="N", min=0, help="The neighbourhood's, in steps.")] = 2,
+    subgoal: Annotated[
+        str | None, Option(metavar="STATE", help="Draw the option that leads to it.")
+    ] = None,
     seed: options.Seed = None,
     set_: options.Set = None,
     force: Annotated[bool, Option("--force", help="Replace FILE if it exists.")] = False,
 ) -> None:
-    """Draw a task's state graph, or what one subject makes of it."""
+    """Draw a task's state graph or maze, or what one subject makes of it."""
     from habitus.figures import style
-    from habitus.figures.state_graph import Overlay, StateGraph
+    from habitus.figures.drawing import picture_of
+    from habitus.figures.overlay import Overlay
     from habitus.results import files
 
     kind = style.check_format(out, (*style.FORMATS, "gif"))
@@ -50,7 +54,7 @@ def draw(
     if not out.parent.is_dir():
         raise InputError(f"there is no folder {out.parent}")
     of_subject = kind == "gif" or any(
-        v is not None for v in (view, architecture, group, subject, phase, step)
+        v is not None for v in (view, architecture, group, subject, phase, step, subgoal)
     )
     scenario, graph = _read(source, seed, options.changes(set_), architecture)
     if of_subject and scenario is None:
@@ -67,11 +71,11 @@ def draw(
             raise InputError("subjects are numbered from 0")
         architecture = next(iter(scenario.architectures))
         replay = Replay(plan_of(scenario), architecture, group, subject or 0, "auto")
-        views = Views(replay, phase, step, width, None, around, radius, None, False)  # type: ignore[arg-type]
-        figure = None if kind == "gif" else views.draw(view or "graph")
+        views = Views(replay, phase, step, width, None, around, radius, None, False, subgoal)  # type: ignore[arg-type]
+        figure = None if kind == "gif" else views.draw(view or ("option" if subgoal else "graph"))
     else:
         graph = graph or scenario.tasks[pick_or_first("task", task, scenario.tasks)]
-        figure = StateGraph(graph, None, around, radius).draw(Overlay(), None, False)
+        figure = picture_of(graph, None, around, radius).draw(Overlay(), None, False)
     content = views.animation() if figure is None else style.render(figure, kind)
     files.write_bytes(content, out)
     say(f"Wrote {out}")

@@ -41,6 +41,14 @@ class Controller(Plugin):
         """Optional, in Python: just after `decide`, say what an explanation should add."""
         return ""
 
+    def on_offer(self, choice: Choice) -> np.ndarray:
+        """Optional, in Python: just after `decide`, mark which of your `values` could be chosen."""
+        return choice.available
+
+    def option_to(self, subgoal: int) -> int:
+        """Optional, in Python: return the number that your option policy has for a subgoal."""
+        return -1
+
 
 class Valuer(Plugin):
     """Learns what actions are worth. In a hierarchical controller its actions are options.

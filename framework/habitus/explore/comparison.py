@@ -12,7 +12,8 @@ from habitus.batch.gather import Gatherer
 from habitus.batch.parts import BlockResult
 from habitus.explore.setup import Setup
 from habitus.figures import curves, style
-from habitus.figures.state_graph import Overlay, StateGraph
+from habitus.figures.drawing import picture_of
+from habitus.figures.overlay import Overlay
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Tally
 from habitus.results.overlays import macros_at
@@ -32,7 +33,7 @@ class Panel:
         for listener in population.listeners:
             listener.start(population)
         self.subject = experiment.agents[0]
-        self._graphs = {task: StateGraph(task) for task in self.cohort.group.tasks}
+        self._graphs = {task: picture_of(task) for task in self.cohort.group.tasks}
 
     def macros(self) -> list[tuple[str, Sequence[str]]]:
         """Return subject 0's macros."""

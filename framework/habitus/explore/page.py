@@ -13,7 +13,7 @@ from habitus.explore import server
 from habitus.explore.comparison import Comparison, Panel
 from habitus.explore.setup import Setup, Slider, round_numbers, sliders
 from habitus.figures import style
-from habitus.figures.state_graph import macro_name
+from habitus.figures.overlay import macro_name
 from habitus.support.errors import InputError
 
 _DRAWING = threading.Lock()  # matplotlib's settings are shared by all threads

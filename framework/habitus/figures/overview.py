@@ -1,6 +1,6 @@
 """A graph too large to label, as dots and lines."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -11,11 +11,10 @@ from scipy import sparse
 from scipy.sparse.csgraph import shortest_path
 
 from habitus.figures import style
+from habitus.figures.overlay import CAN_START, REGION, SUBGOAL, Overlay
 from habitus.tasks.graph import TaskGraph
 
 PIVOTS, MOST_LINES = 30, 60_000
-SUBGOAL: dict[str, Any] = {"marker": "o", "markersize": 13, "linestyle": "none"}
-SUBGOAL |= {"markerfacecolor": "none", "markeredgecolor": "#CC79A7", "markeredgewidth": 2.5}
 
 
 def _places(count: int, ends: np.ndarray) -> np.ndarray:
@@ -38,7 +37,7 @@ def draw(
     ax: Axes | None,
     shown: bool,
     places: np.ndarray | None,
-    flow: Mapping[tuple[str, str, str], float] | None,
+    overlay: Overlay,
     subgoals: Sequence[str] = (),
 ) -> Figure:
     """Draw the graph's shape, its start, where outcomes come from, and any subgoals."""
@@ -55,7 +54,7 @@ def draw(
     faint = float(np.clip(20 / np.sqrt(len(some)), 0.05, 0.7))
     lines = LineCollection(list(places[some]), colors=style.FAINT, linewidths=0.5, alpha=faint)
     ax.add_collection(lines).set_rasterized(True)
-    taken = {(number[a], number[b]): share for (a, _, b), share in (flow or {}).items()}
+    taken = {(number[a], number[b]): share for (a, _, b), share in (overlay.flow or {}).items()}
     if taken:
         widths = 0.3 + 1.7 * np.array(list(taken.values()))
         ax.add_collection(
@@ -68,6 +67,8 @@ def draw(
         "can deliver an outcome": (places[paying], style.COLOURS[4], 2 * area),
         "start": (places[[number[task.spec.start or ""]]], style.INK, 40.0),
     }
+    if overlay.region:
+        marks[CAN_START] = places[[number[name] for name in overlay.region]], REGION, 2 * area
     for spots, colour, size in marks.values():
         ax.scatter(
             spots[:, 0], spots[:, 1], s=size, color=colour, linewidths=0, rasterized=True, zorder=3

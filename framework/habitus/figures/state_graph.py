@@ -4,45 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 
 from habitus.figures import overview, style
 from habitus.figures.layout import Placement, lay_out
+from habitus.figures.overlay import (
+    MACRO_COLOURS,
+    SUBGOAL,
+    Macro,
+    Overlay,
+    TaskPicture,
+    gains_text,
+    is_dark,
+)
 from habitus.figures.paint import Canvas
 from habitus.support.errors import InputError, unknown
-from habitus.tasks.graph import TaskGraph, build_task
+from habitus.tasks.graph import TaskGraph
 from habitus.tasks.spec import TransitionSpec
 
 MOST_STATES, MOST_ARROWS = 40, 100  # with more, labels cannot be read
 WIDEST = 1400  # points; shrunk to a page, a wider one cannot be read, so it runs downward
-MACRO_COLOURS = ("#E69F00", "#56B4E9", "#009E73", "#CC79A7", "#F0E442")
-Macro = tuple[str, Sequence[str]]
 Positions = Mapping[str, Sequence[float]]
-
-
-@dataclass(frozen=True)
-class Overlay:
-    """What to show on top of a graph.
-
-    Attributes:
-        flow: By state, action and next state, from 0 to 1: the width of the arrow.
-        macros: Each one's state and actions or, with no actions, its subgoal.
-        values: By state: its colour.
-        here: The state that the subject is in.
-    """
-
-    flow: Mapping[tuple[str, str, str], float] | None = None
-    macros: Sequence[Macro] = field(default_factory=list)
-    values: Mapping[str, float] | None = None
-    here: str | None = None
 
 
 @dataclass
@@ -106,12 +91,7 @@ def _details(edge: TransitionSpec, has_chance: bool) -> str:
     conditions = [f"if {edge.when}"] * bool(edge.when) + [f"p = {edge.p:.3g}"] * (
         has_chance and edge.p < 1
     )
-    gains = [name if n == 1 else f"{n:.3g} {name}" for name, n in edge.delivered.items() if n]
-    lines = (
-        ", ".join(conditions),
-        "→ " * bool(gains) + " + ".join(gains),
-        "(probe)" * (not edge.learning),
-    )
+    lines = (", ".join(conditions), gains_text(edge), "(probe)" * (not edge.learning))
     return "\n".join(filter(None, lines))
 
 
@@ -130,8 +110,8 @@ def _neighbourhood(task: TaskGraph, centre: str, radius: int) -> list[str]:
     return list(found)
 
 
-class StateGraph:
-    """One task, laid out once, so that every overlay has the same shape.
+class StateGraph(TaskPicture):
+    """A task as labelled states and arrows.
 
     Args:
         task: The task.
@@ -152,13 +132,13 @@ class StateGraph:
         self.states = [start, *(state for state in task.states if state != start)]
         if around is not None:
             self.states = _neighbourhood(task, around, radius)
-        shown = set(self.states)
         own = {name: state.position for name, state in spec.states.items() if state.position}
         self.positions = {str(name): place for name, place in (positions or own).items()}
-        edges = [e for e in spec.transitions if e.p > 0 and e.source in shown and e.to in shown]
-        is_few = len(shown) <= MOST_STATES
+        is_few = len(self.states) <= MOST_STATES
         self.arrows = (
-            _arrows(edges, not self.positions)[: MOST_ARROWS + (around is None)] if is_few else []
+            _arrows(self.edges, not self.positions)[: MOST_ARROWS + (around is None)]
+            if is_few
+            else []
         )
         self.fans = list(dict.fromkeys(a.source for a in self.arrows if isinstance(a.source, int)))
 
@@ -167,9 +147,17 @@ class StateGraph:
         """Whether every state and arrow can have its label."""
         return len(self.states) <= MOST_STATES and len(self.arrows) <= MOST_ARROWS
 
-    def seen(self, name: str) -> str:
-        """Return the name by which subjects know a state."""
-        return self.task.spec.state(name).seen_as or name
+    @property
+    def inches(self) -> tuple[float, float]:
+        """The size of the layout."""
+        width, height = np.ptp(self.layout.corners, axis=0) / 72 if self.is_readable else (5, 5)
+        return width, height
+
+    @property
+    def caption(self) -> str:
+        """The dwell time that is not written on the states."""
+        dwell = f"Acting takes {self.usual_dwell:g} s, unless a state says otherwise."
+        return dwell if self.is_readable else ""
 
     def state_text(self, name: str) -> str:
         """Return a state's name, and whatever sets it apart."""
@@ -215,10 +203,9 @@ class StateGraph:
 
     def draw(self, overlay: Overlay, ax: Axes | None = None, shown: bool = True) -> Figure:
         """Draw the graph. One too large to label is drawn as dots and lines."""
-        goals = {state for state, actions in overlay.macros if not actions}
-        subgoals = [name for name in self.states if self.seen(name) in goals]
+        subgoals = self.subgoals(overlay)
         if not self.is_readable:
-            return overview.draw(self.task, ax, shown, self.places(), overlay.flow, subgoals)
+            return overview.draw(self.task, ax, shown, self.places(), overlay, subgoals)
         margin = 0.9 * bool(overlay.values), 0.22 * len(overlay.macros[:6])
         canvas = Canvas(self.layout, ax, shown, margin)
         actions = list(dict.fromkeys(a.actions[0] for a in self.arrows if len(a.actions) == 1))
@@ -235,28 +222,21 @@ class StateGraph:
             canvas.arrow(number, arrow.text, colour, width, linestyle=dashes)
         for number in range(len(self.fans)):
             canvas.node(len(self.states) + number, "", style.INK)
-        fills = self._fills(canvas, overlay)
+        fills = {overlay.here: "#F0E442"} if overlay.here else {}
+        fills |= self.fills(overlay, canvas.ax)
         for number, name in enumerate(self.states):
-            fill = mpl.colors.to_rgb(fills.get(name, "#F4F4F4"))
-            ink = "white" if np.dot(fill, (0.3, 0.59, 0.11)) < 0.55 else style.INK
+            fill = fills.get(name, "#F4F4F4")
+            ink = "white" if is_dark(fill) else style.INK
             rim = 2.4 if name == self.task.spec.start else 1
             canvas.node(number, self.state_text(name), fill, ink, rim)
-        self._mark(canvas, overlay.macros, subgoals)
+        sequences = [macro for macro in overlay.macros if self._path(macro)]
+        for position, (macro, colour) in enumerate(zip(sequences, MACRO_COLOURS, strict=False)):
+            for number in self._path(macro):
+                canvas.highlight(number, colour, max(6, 11 - 2 * position))
+        for name in subgoals:
+            canvas.ring(self.states.index(name), SUBGOAL["markeredgecolor"])
+        self.legend(canvas.ax, self.key(overlay, sequences))
         return style.figure_of(canvas.ax)
-
-    def _fills(self, canvas: Canvas, overlay: Overlay) -> dict[str, str]:
-        fills = {overlay.here: "#F0E442"} if overlay.here else {}
-        if overlay.values:
-            scale = ScalarMappable(
-                Normalize(min(overlay.values.values()), max(overlay.values.values())), "cividis"
-            )
-            bar = canvas.ax.inset_axes((1.02, 0.15, 0.03, 0.7))
-            style.figure_of(canvas.ax).colorbar(scale, bar, label="Value").ax.tick_params(
-                labelsize=8
-            )
-            colours = scale.to_rgba(np.array(list(overlay.values.values())))
-            fills |= dict(zip(overlay.values, map(mpl.colors.to_hex, colours), strict=True))
-        return fills
 
     def _path(self, macro: Macro) -> set[int]:
         """Return the arrows that a macro may travel."""
@@ -270,47 +250,3 @@ class StateGraph:
             ]
             here, found = {to for _, to in taken}, found | {number for number, _ in taken}
         return found
-
-    def _mark(self, canvas: Canvas, macros: Sequence[Macro], subgoals: list[str]) -> None:
-        handles, names = [], []
-        macros = [macro for macro in macros if self._path(macro)]
-        for position, macro in enumerate(macros[: len(MACRO_COLOURS)]):
-            for number in self._path(macro):
-                canvas.highlight(number, MACRO_COLOURS[position], max(6, 11 - 2 * position))
-            handles.append(Line2D([], [], color=MACRO_COLOURS[position], linewidth=8, alpha=0.4))
-            names.append(f"macro {macro_name(macro)}")
-        if len(macros) > len(names):
-            handles.append(Line2D([], [], linestyle="none"))
-            names.append(f"and {len(macros) - len(names)} shorter or later macros")
-        for name in subgoals:
-            canvas.ring(self.states.index(name), overview.SUBGOAL["markeredgecolor"])
-        if subgoals:
-            handles.append(Line2D([], [], **overview.SUBGOAL))
-            names.append("subgoal of an option")
-        if names:
-            style.legend(canvas.ax, handles, names, loc="upper center", bbox_to_anchor=(0.5, 0.0))
-
-
-def macro_name(macro: Macro) -> str:
-    """Write a macro as papers do."""
-    return f"{{{', '.join(macro[1])}}} from {macro[0]}" if len(macro[1]) else f"to {macro[0]}"
-
-
-def draw(
-    task: Any,
-    *,
-    positions: Positions | None = None,
-    around: str | None = None,
-    radius: int = 2,
-    ax: Axes | None = None,
-) -> Figure:
-    """Draw a task's state graph.
-
-    Args:
-        task: Anything that a scenario takes as a task, such as a networkx graph.
-        positions: Where to put each state, in any units. By default, Graphviz decides.
-        around: Draw only the states that can be reached from this one.
-        radius: In how many steps.
-        ax: The matplotlib axis to draw on.
-    """
-    return StateGraph(build_task(task), positions, around, radius).draw(Overlay(), ax)

@@ -5,37 +5,76 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from habitus.contract.kinds import Searcher, Valuer
-from habitus.contract.messages import Space
-from habitus.contract.plugin import by_path
+from habitus.contract.kinds import Controller, OptionPolicy, Searcher, Valuer
+from habitus.contract.messages import Choice, Space
+from habitus.contract.plugin import by_path, children
 from habitus.engine.subject import PhaseTables, Subject
 from habitus.figures.trees import Branch
 from habitus.support.errors import InputError
 
 MOST_BRANCHES = 60
 MacroNames = Mapping[tuple[str, str], Sequence[str]]
+Policy = dict[str, dict[str, float]]  # by state and action, the chance of taking it
 
 
-def state_values(
-    subject: Subject, tables: PhaseTables, states: Mapping[str, int]
-) -> dict[str, float]:
-    """Return the best value in each state: of the controller's `values`, or its first valuer's."""
-    controller, choice, found = subject.controller, subject.choice, {}
+def _chances(choice: Choice, actions: Sequence[str]) -> dict[str, float]:
+    weights = np.where(choice.available, choice.weight, 0.0)
+    return {actions[a]: float(weights[a] / weights.sum()) for a in np.flatnonzero(weights).tolist()}
+
+
+def values_and_policy(
+    subject: Subject, tables: PhaseTables, states: Mapping[str, int], actions: Sequence[str]
+) -> tuple[dict[str, float], Policy]:
+    """Return the best value in each state, and the chance of each action there.
+
+    The values are the controller's `values`, or else its first valuer's.
+    """
+    controller, best, policy = subject.controller, {}, {}
     valuer = next((p for _, p in by_path(controller) if isinstance(p, Valuer)), None)
-    has_own = np.shape(getattr(controller, "values", 0)) >= (choice.actions,)
+    has_own = np.shape(getattr(controller, "values", 0)) >= (len(actions),)
     if valuer is None and not has_own:
         raise InputError(f"{type(controller).__name__} has no valuer, and keeps no `values`")
     subject.announce(tables)  # so that no macro is running
+    choice = subject.choice
+    choice.is_scored = True  # so that a race gives its chances
     for name, state in states.items():
         subject.go_to(tables, state)
         subject.deliberate(tables.nodes[state])
-        offered = np.flatnonzero(choice.available).tolist()
-        values = (
-            vars(controller)["values"][offered]
-            if has_own or valuer is None
-            else [valuer.value(choice.state, action) for action in offered]
-        )
-        found[name] = float(max(values))
+        if has_own or valuer is None:
+            values = vars(controller)["values"][np.flatnonzero(controller.on_offer(choice))]
+        else:
+            offered = np.flatnonzero(choice.available).tolist()
+            values = [valuer.value(choice.state, action) for action in offered]
+        best[name], policy[name] = float(max(values)), _chances(choice, actions)
+    return best, policy
+
+
+def option_policy(
+    subject: Subject,
+    tables: PhaseTables,
+    states: Mapping[str, int],
+    actions: Sequence[str],
+    subgoal: int,
+) -> Policy:
+    """Return the chance of each action under an option, in the states where it can start."""
+    owned = [
+        (policy, owner.option_to(subgoal))
+        for _, owner in by_path(subject.controller)
+        for _, policy in children(owner)
+        if isinstance(owner, Controller) and isinstance(policy, OptionPolicy)
+    ]
+    policy, option = next((each for each in owned if each[1] >= 0), (None, -1))
+    if policy is None:
+        raise InputError("to be drawn, an option needs a controller with a policy and `option_to`")
+    found = {}
+    for name, state in states.items():
+        subject.go_to(tables, state)
+        if subject.seen != subgoal and policy.can_start(option, subject.seen):
+            choice, node = subject.choice, tables.nodes[state]
+            choice.state, choice.dwell, choice.weight[:] = subject.seen, node.dwell, 0.0
+            choice.available[:], choice.cues[:] = node.available, node.cues
+            policy.weigh(option, choice)
+            found[name] = _chances(choice, actions)
     return found
 
 

@@ -12,7 +12,7 @@ from habitus.compiling import follow
 from habitus.contract.messages import Space
 from habitus.engine.assembly import shown
 from habitus.engine.subject import Subject
-from habitus.figures.state_graph import macro_name
+from habitus.figures.overlay import macro_name
 from habitus.support.errors import dotted
 
 MOST_ENTRIES = 64  # of one array

@@ -13,13 +13,17 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from habitus.figures import style
-from habitus.figures.state_graph import Overlay, StateGraph, macro_name
+from habitus.figures.drawing import picture_of
+from habitus.figures.overlay import Overlay, macro_name
 from habitus.results import files, regions
 from habitus.results.folder import slug
 from habitus.results.result import Result
+from habitus.results.views import Views
 from habitus.scenario.writing import to_yaml
+from habitus.support.errors import InputError
 
 MOST_MACRO_ROWS, MOST_GRAPHS, MOST_TRANSITIONS = 30, 12, 2000
+MOST_CELLS = 500  # a subject deliberates in each, in Python
 
 
 PAGES = jinja2.Environment(
@@ -76,12 +80,9 @@ def _commonest_macros(macros: pd.DataFrame) -> list[Any]:
 
 def _graphs(result: Result, gallery: Gallery) -> Iterator[Picture]:
     for name, task in list(result.scenario.tasks.items())[:MOST_GRAPHS]:
-        graph = StateGraph(task)
-        dwell = f"Acting takes {graph.usual_dwell:g} s, unless a state says otherwise."
+        graph = picture_of(task)
         figure = graph.draw(Overlay(), None, shown=False)
-        yield gallery.add(
-            figure, f"task-{name}", f"Task: {name}", dwell if graph.is_readable else ""
-        )
+        yield gallery.add(figure, f"task-{name}", f"Task: {name}", graph.caption)
     if result.is_sweep:
         return
     macros = result.macros
@@ -94,6 +95,30 @@ def _graphs(result: Result, gallery: Gallery) -> Iterator[Picture]:
         yield gallery.add(figure, f"subject-{row['architecture']}", title, caption)
         figure = result.draw("timeline", **who, shown=False)
         yield gallery.add(figure, f"macros-{row['architecture']}", "", "The same subject's macros.")
+    yield from _mazes(result, gallery)
+
+
+def _mazes(result: Result, gallery: Gallery) -> Iterator[Picture]:
+    """Show what a subject of each architecture has learned by the end of its last maze."""
+    scenario = result.scenario
+    group, phases = next(iter(scenario.groups.items()))
+    tasks = {label: scenario.task_of(phase) for label, phase in phases.items()}
+    mazes = [label for label, task in tasks.items() if task.spec.grid]
+    if not mazes or len(tasks[mazes[-1]].states) > MOST_CELLS:
+        return
+    captions = {
+        "values": "Each cell's best value, and the chance of each action there.",
+        "option": "Where each of its options can start, and what that does there.",
+    }
+    for name in list(scenario.architectures)[:3]:
+        views = Views(result.life(architecture=name, group=group), mazes[-1], shown=False)
+        title = f"Subject 0 of {name}, group {group}, after {mazes[-1]}"
+        for view, caption in captions.items():
+            try:
+                figure = views.draw(view)
+            except InputError:  # it has no values, or no options
+                continue
+            yield gallery.add(figure, f"{view}-{name}", title, caption)
 
 
 def _sweep(result: Result, gallery: Gallery) -> dict[str, Any]:
@@ -160,6 +185,7 @@ def write_report(result: Result, folder: Path) -> None:
         trials=list(_trials(result, gallery)),
         macros=[] if result.is_sweep else _commonest_macros(result.macros),
         graphs=list(_graphs(result, gallery)),
+        has_graph=not all(task.spec.grid for task in result.scenario.tasks.values()),
         resolved=_resolved(scenario),
     )
     files.write_text(page, folder / "report.html")

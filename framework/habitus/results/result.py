@@ -164,15 +164,16 @@ class Result(Tables):
         """Draw one subject. Names that are left out are the first of their kind.
 
         Args:
-            view: "graph" (with its choices and macros), "values", "model", "training", "search",
-                "timeline", "raster" or "plugins".
+            view: "graph" (with its choices and macros), "values", "option", "model", "training",
+                "search", "timeline", "raster" or "plugins".
             architecture: Its architecture.
             group: Its group.
             subject: Its number.
             point: In a sweep, its point.
             **options: `phase`, and `step` within it (by default the last); `width`, "policy",
                 "traffic" or None; `positions`, `around` and `radius` as for `habitus.draw`; `ax`;
-                and `shown`, whether a new figure belongs to pyplot.
+                `subgoal`, the state whose option to show; and `shown`, whether a new figure belongs
+                to pyplot.
         """
         from habitus.results.views import Views
 

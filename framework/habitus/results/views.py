@@ -2,21 +2,36 @@
 
 import io
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
 from matplotlib.figure import Figure
 
+from habitus.engine.subject import PhaseTables
 from habitus.figures import learned, style, timelines, trees
-from habitus.figures.state_graph import Overlay, Positions, StateGraph, macro_name
+from habitus.figures.drawing import picture_of
+from habitus.figures.overlay import Overlay, TaskPicture, macro_name
+from habitus.figures.state_graph import Positions, StateGraph
 from habitus.results import beliefs, overlays
 from habitus.results.replay import Replay
-from habitus.support.errors import InputError, unknown
+from habitus.support.errors import InputError, pick, unknown
 
-VIEWS = ("graph", "values", "model", "training", "search", "timeline", "raster", "plugins")
+VIEWS = (
+    "graph",
+    "values",
+    "option",
+    "model",
+    "training",
+    "search",
+    "timeline",
+    "raster",
+    "plugins",
+)
 PANELS, FRAMES, RASTER_STEPS = 6, 24, 300
+MOST_OPTIONS = 12
+_ARROWS = {"policy": "share of recent visits", "traffic": "recent traffic"}
 
 
 @dataclass
@@ -32,6 +47,7 @@ class Views:
     radius: int = 2
     ax: Any = None
     shown: bool = True
+    subgoal: str | None = None
 
     def draw(self, view: str) -> Figure:
         """Draw one of `VIEWS`."""
@@ -39,6 +55,8 @@ class Views:
             raise InputError(unknown("view", view, VIEWS))
         if self.width not in ("policy", "traffic", None):
             raise InputError(unknown("width", self.width, ("policy", "traffic")))
+        if self.subgoal is not None and view != "option":
+            raise InputError("`subgoal` goes with the view `option`")
         figure: Figure = getattr(self, f"_{view}")()
         return figure
 
@@ -48,12 +66,12 @@ class Views:
         return self.replay.age(-1 if self.step is None else self.step, self.phase)
 
     @cached_property
-    def _graphs(self) -> dict[str, StateGraph]:
+    def _graphs(self) -> dict[str, TaskPicture]:
         """Each phase's graph. Phases with the same task share a layout."""
         group = self.replay.cohort.group
         wanted = group.tasks[group.labels.index(self.replay.phase(self.phase))]
         made = {
-            task: StateGraph(
+            task: picture_of(
                 task, *((self.positions, self.around, self.radius) if task is wanted else ())
             )
             for task in dict.fromkeys(group.tasks)
@@ -69,21 +87,54 @@ class Views:
         events = replay.events.iloc[
             age + 1 - min(so_far, recent or max(100, so_far // 10)) : age + 1
         ]
-        flow = getattr(overlays, self.width)(events) if self.width else None
-        values = None
+        overlay = Overlay(
+            getattr(overlays, self.width)(events) if self.width else None,
+            replay.macros_after(age + 1),
+            here=event["next_state"] if graph.is_map else None,
+            arrows=_ARROWS.get(self.width or "", ""),
+        )
         if has_values and graph.is_readable:
-            numbers = replay.cohort.group.true.names["state"]
-            tables = replay.tables(event["phase"])
-            values = beliefs.state_values(
-                replay.after(age + 1), tables, {s: numbers[s] for s in graph.states}
-            )
-        return graph.draw(Overlay(flow, replay.macros_after(age + 1), values), ax, self.shown)
+            values, policy = beliefs.values_and_policy(replay.after(age + 1), *self._where(graph))
+            overlay = replace(overlay, values=values)
+            if graph.is_map and self.width == "policy":  # recent visits leave most cells empty
+                overlay = replace(overlay, flow=graph.flow_of(policy), arrows="policy")
+        return graph.draw(overlay, ax, self.shown)
+
+    def _where(self, graph: TaskPicture) -> tuple[PhaseTables, dict[str, int], list[str]]:
+        """Return the phase, the numbers of the states that are drawn, and the actions' names."""
+        names = self.replay.cohort.group.true.names
+        states = {name: names["state"][name] for name in graph.states}
+        return self.replay.tables(self.replay.phase(self.phase)), states, list(names["action"])
 
     def _graph(self) -> Figure:
         return self._paint(self._age, self.ax)
 
     def _values(self) -> Figure:
         return self._paint(self._age, self.ax, has_values=True)
+
+    def _option(self) -> Figure:
+        replay, graph = self.replay, self._graphs[self.replay.phase(self.phase)]
+        numbers = replay.cohort.group.seen.names["state"]
+        standing = [state for state, actions in replay.macros_after(self._age + 1) if not actions]
+        subgoals = sorted(standing, key=numbers.__getitem__)
+        if not subgoals:
+            raise InputError("this subject has no option with a subgoal at this step")
+        if self.subgoal is not None:
+            subgoals = [pick("subgoal", str(self.subgoal), subgoals)]
+        shown = subgoals[:MOST_OPTIONS]
+        axes = graph.panels(len(shown), 4, self.shown) if self.ax is None else np.ravel(self.ax)
+        if len(axes) != len(shown):
+            raise InputError(f"give an axis for each of {len(shown)} options, or name a `subgoal`")
+        subject, where = replay.after(self._age + 1), self._where(graph)
+        for ax, name in zip(axes, shown, strict=True):
+            policy = beliefs.option_policy(subject, *where, numbers[name])
+            flow, macros = graph.flow_of(policy), [(name, ())]
+            graph.draw(Overlay(flow, macros, region=list(policy), arrows="its policy"), ax)
+            ax.set_title(f"The option to {name}", size=10, **style.AS_TYPED)
+        figure = style.figure_of(axes[0])
+        if len(subgoals) > len(shown):
+            figure.suptitle(f"The first {len(shown)} of {len(subgoals)} options", size=10)
+        return figure
 
     def _macro_names(self, steps: int) -> beliefs.MacroNames:
         macros = self.replay.macros_after(steps)
@@ -97,7 +148,10 @@ class Views:
         model = beliefs.model(planner, space, self._macro_names(self._age + 1))
         if self.ax is not None and np.shape(self.ax) != (2,):
             raise InputError("this view needs two axes: `ax=(left, right)`")
-        return learned.draw(self._graphs[self.replay.phase(self.phase)], model, self.ax, self.shown)
+        graph = self._graphs[self.replay.phase(self.phase)]
+        if graph.is_map and self.around is not None:  # only labels can give the chances
+            graph = StateGraph(graph.task, None, self.around, self.radius)
+        return learned.draw(graph, model, self.ax, self.shown)
 
     def _search(self) -> Figure:
         subject = self.replay.deciding(self._age)
@@ -124,17 +178,16 @@ class Views:
             else events.index[events["phase"] == self.replay.phase(self.phase)]
         )
 
-    def _panel_size(self) -> tuple[float, float]:
-        graphs = [
-            self._graphs[name] for name in set(self.replay.events["phase"].iloc[self._ages()])
-        ]
-        sizes = [np.ptp(graph.layout.corners, axis=0) / 72 for graph in graphs if graph.is_readable]
-        width, height = np.max(sizes or [(5, 5)], axis=0)
-        shrink = min(1, 7 / width)
-        return max(3.2, width * shrink), height * shrink + 1.1
+    @cached_property
+    def _panel(self) -> tuple[float, float, float]:
+        """The width and height that hold any of the run's pictures, and how much is for the key."""
+        phases = set(self.replay.events["phase"].iloc[self._ages()])
+        graphs = [self._graphs[name] for name in phases]
+        width, height = np.max([graph.panel_inches for graph in graphs], axis=0)
+        return width, height, max(graph.key_inches for graph in graphs)
 
     def _training(self) -> Figure:
-        ages, (width, height) = self._ages(), self._panel_size()
+        ages, (width, height, _) = self._ages(), self._panel
         axes = self.ax
         if axes is None:
             axes = style.new_figure(3 * width, 2 * height, self.shown).subplots(2, PANELS // 2)
@@ -155,9 +208,9 @@ class Views:
         for age in np.union1d(
             regular, np.intersect1d(self.replay.macro_ages, ages)[:FRAMES]
         ).tolist():
-            figure = Figure(self._panel_size(), dpi=110)
-            foot = 0.8 / figure.get_figheight()
-            ax = figure.add_axes((0.02, foot, 0.96, 1 - 1.4 * foot))
+            width, height, key = self._panel
+            figure = Figure((width, height), dpi=110)
+            ax = figure.add_axes((0.06, key / height, 0.88, 1 - (key + 0.5) / height))
             self._paint(age, ax, recent=max(50, len(ages) // FRAMES))
             self._title(ax, age)
             figure.savefig(picture := io.BytesIO(), format="png")

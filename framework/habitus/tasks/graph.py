@@ -71,6 +71,8 @@ class TaskGraph:
         graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=spec.start, episodic=spec.episodic)
         if spec.clocked:
             graph.graph["clocked"] = True
+        if spec.grid:
+            graph.graph.update(grid=True, moves=dict(spec.moves))
         if spec.actions:
             graph.graph["actions"] = list(spec.actions)
         for name in self.states:

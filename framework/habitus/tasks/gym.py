@@ -249,6 +249,15 @@ def _checked_table(environment: Any) -> tuple[Table, dict[int, float], list[int]
     return table, starts, list(steps_to)
 
 
+def _cells(inner: Any, states: list[int]) -> dict[int, tuple[int, int]]:
+    """Return each state's position, if they fill `nrow` rows of `ncol` cells."""
+    rows, columns = getattr(inner, "nrow", None), getattr(inner, "ncol", None)
+    if not (isinstance(rows, int) and isinstance(columns, int)):
+        return {}
+    is_full = len(states) == rows * columns and states == list(range(len(states)))
+    return {state: (state % columns, -(state // columns)) for state in states if is_full}
+
+
 def from_gymnasium(environment: Any) -> dict[str, Any]:
     """Read a tabular environment. See `habitus.task_from_gymnasium`."""
     inner = environment.unwrapped
@@ -268,10 +277,13 @@ def from_gymnasium(environment: Any) -> dict[str, Any]:
     results = (result for s in reached for each in table[s].values() for result in each)
     ends = sum(result.ended for result in results)
     check_memory(2000 * ends * len(starts), "leading each end of an episode to each start")
+    states = sorted({*table, *_numbers(inner, "observation_space")})
+    cells = _cells(inner, states)
     edges = [
         with_reward(
             {"from": str(state), "action": str(action), "to": str(to), "p": min(p * share, 1)}
             | {REWARD: result.reward, "ends_trial": result.ended}
+            | ({"enters": cells[result.state]} if result.ended and result.state in cells else {})
         )
         for state in reached
         for action, results in table[state].items()
@@ -279,13 +291,15 @@ def from_gymnasium(environment: Any) -> dict[str, Any]:
         for to, share in (starts if result.ended else {result.state: 1}).items()
     ]
     actions = sorted({action for row in table.values() for action in row})
-    states = sorted({*table, *_numbers(inner, "observation_space")})
     task = in_order(edges, list(map(str, states)), list(map(str, actions)))
     task |= {"start": str(reached[0]), "episodic": ends > 0}
+    if cells:
+        task |= {"grid": True, "states": {str(s): {"position": cells[s]} for s in states}}
     if len(starts) > 1:
+        task.setdefault("states", {})[START] = {"dwell": 0, "draws_start": True}
         task["transitions"] += [
             {"from": START, "action": str(actions[0]), "to": str(state), "p": p}
             for state, p in starts.items()
         ]
-        task |= {"start": START, "states": {START: {"dwell": 0, "draws_start": True}}}
+        task["start"] = START
     return task

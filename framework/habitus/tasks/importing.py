@@ -16,7 +16,7 @@ from habitus.tasks.spec import StateSpec, TaskSpec, TransitionSpec, check_size
 
 REWARD = "reward"  # the outcome that a bare number stands for
 KEYS = {
-    "graph": {"start", "dwell", "episodic", "clocked", "actions"},
+    "graph": {"start", "dwell", "episodic", "clocked", "actions", "grid", "moves"},
     "node": set(StateSpec.model_fields),
     "edge": set(TransitionSpec.model_fields) - {"source", "to"} | {REWARD},
 }

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -58,6 +58,9 @@ class TransitionSpec(Section):
     ends_trial: bool = Field(False, description="Whether a trial ends here.")
     learning: bool = Field(True, description="False makes this a probe: nothing is learned.")
     when: Name | None = Field(None, description="In a dynamic task, the case that it belongs to.")
+    enters: tuple[int, int] | None = Field(
+        None, description="In a grid, the cell that it enters on its way to `to`, such as a goal."
+    )
 
     @model_validator(mode="after")
     def _amount_of_something(self) -> Self:
@@ -83,6 +86,12 @@ class TaskSpec(Section):
     )
     clocked: bool = Field(
         False, description="Whether a step lasts its dwell time alone, whatever the latency."
+    )
+    grid: bool = Field(
+        False, description="Whether to draw it as a maze, with each state's `position` as its cell."
+    )
+    moves: dict[Name, tuple[float, float]] = Field(
+        {}, description="In a grid, which way each action points. By default, as it tends to lead."
     )
     states: dict[Name, Annotated[StateSpec, BeforeValidator(lambda given: given or {})]] = Field(
         {}, description="Settings of those states that need any."
@@ -122,7 +131,25 @@ class TaskSpec(Section):
         for name in (name for name, state in self.states.items() if state.draws_start):
             self._check_draw(name)
         self._check_probabilities()
+        if self.grid:
+            self._check_grid(sources)
         return self
+
+    def _check_grid(self, names: Iterable[str]) -> None:
+        cells: dict[tuple[float, float], str] = {}
+        for name in (name for name in names if not self.state(name).draws_start):
+            place, path = self.state(name).position, ["states", name, "position"]
+            if place is None:
+                raise InputError(f"every state needs a `position`; '{name}' has none", ["grid"])
+            if any(number % 1 for number in place):
+                raise InputError("in a grid, a position is two whole numbers", path)
+            other = cells.setdefault(place, name)
+            if other != name:
+                raise InputError(f"'{other}' is in this cell already", path)
+        actions = dict.fromkeys(edge.action for edge in self.transitions)
+        for action in self.moves:
+            if action not in actions:
+                raise InputError(unknown("action", action, actions), ["moves", action])
 
     def _check_draw(self, name: str) -> None:
         own = [edge for edge in self.transitions if edge.source == name]

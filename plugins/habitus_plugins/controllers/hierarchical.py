@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+
 from habitus import (
     Choice,
     Executor,
@@ -240,6 +242,14 @@ class Hierarchical(Flat):
                 self.journal.subgoal_formed(state)
             else:
                 self.journal.subgoal_dissolved(state)
+
+    def on_offer(self, choice: Choice) -> np.ndarray:
+        """Mark the slots whose options could start."""
+        return (self.menu.choice if self.menu else choice).available
+
+    def option_to(self, subgoal: int) -> int:
+        """Look the subgoal up."""
+        return self.repertoire.goal_of(subgoal)
 
     def explain(self, space: Space) -> str:
         """Name the macro that is running, or else those on offer, with their values."""

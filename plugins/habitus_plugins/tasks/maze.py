@@ -8,6 +8,8 @@ from habitus import InputError, Task, parameter
 
 MOVES = {"north": (-1, 0), "south": (1, 0), "east": (0, 1), "west": (0, -1)}
 DIAGONALS = {"northeast": (-1, 1), "northwest": (-1, -1), "southeast": (1, 1), "southwest": (1, -1)}
+HOW = "quote each row, or write the rows as a block after `map: |`"
+Cell = tuple[int, int]
 
 
 class Maze(Task):
@@ -19,37 +21,68 @@ class Maze(Task):
 
     source = "Sutton, Precup & Singh (1999), Artif Intell 112:181"
 
-    map: list[str] = parameter(["S..", ".#.", "..G"], about="One text for each row. Quote them.")
+    # YAML gives None for an unquoted `#`. It is let in so that `rows` can say what happened.
+    map: list[str | None] | str | None = parameter(
+        ["S..", ".#.", "..G"], about="A block of text after `map: |`, or a list of quoted rows."
+    )
     diagonal: bool = parameter(False, about="Offer eight moves, and not four.")
     slip: float = parameter(0.0, low=0.0, high=1.0, about="The chance of making another move.")
 
+    def rows(self) -> list[str]:
+        """Return the map's rows, and refuse a map that could be misread."""
+        lines = self.map.strip().splitlines() if isinstance(self.map, str) else self.map
+        rows = [(line or "").strip() for line in lines or [""]]
+        for number, row in enumerate(rows):
+            stray = next((mark for mark in row if mark not in "#.SG"), None)
+            if not row:
+                cause = f"is empty. In YAML a bare # starts a comment, so {HOW}"
+            elif stray == " ":
+                cause = f"has a space. A cell is one character, and YAML may join lines, so {HOW}"
+            elif stray:
+                cause = f"has {stray!r} in column {row.index(stray)}; use only #, ., S and G"
+            elif len(row) != len(rows[0]):
+                cause = f"has {len(row)} cells and row 0 has {len(rows[0])}; make them equally long"
+            else:
+                continue
+            raise InputError(f"row {number} {cause}", ["map"])
+        if (starts := "".join(rows).count("S")) != 1:
+            raise InputError(f"a map needs one S, the start; this has {starts}", ["map"])
+        return rows
+
     def validate(self) -> None:
-        """Refuse a map that could be misread."""
-        marks = "".join(self.map)
-        if set(marks) - set("#.SG") or marks.count("S") != 1:
-            raise InputError("a map has one S, and otherwise only #, . and G", ["map"])
-        if len(set(map(len, self.map))) > 1:
-            raise InputError("the map's rows must be equally long", ["map"])
+        """Keep the map as rows, however it was written."""
+        self.map = [*self.rows()]
 
     def graph(self) -> "nx.MultiDiGraph[str]":
         """Link each cell that can be reached to its neighbours."""
-        marks = {(r, c): mark for r, row in enumerate(self.map) for c, mark in enumerate(row)}
+        marks = {(r, c): mark for r, row in enumerate(self.rows()) for c, mark in enumerate(row)}
         names = {(r, c): f"r{r}c{c}" for (r, c), mark in marks.items() if mark in "S."}
         start = next(name for cell, name in names.items() if marks[cell] == "S")
-        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=start, episodic=True)
         moves = MOVES | DIAGONALS if self.diagonal else MOVES
+        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=start, episodic=True, grid=True)
+        graph.graph["moves"] = {action: _position(move) for action, move in moves.items()}
         for (row, column), name in names.items():
-            graph.add_node(name, position=(column, -row))
+            graph.add_node(name, position=_position((row, column)))
             for action in moves:
-                chances: dict[str | None, float] = defaultdict(float)  # None is a goal
+                chances: dict[Cell, float] = defaultdict(float)
                 for made, (down, right) in moves.items():
                     there = row + down, column + right
-                    end = None if marks.get(there) == "G" else names.get(there, name)
+                    end = (row, column) if marks.get(there, "#") == "#" else there
                     chances[end] += (
                         1 - self.slip if made == action else self.slip / (len(moves) - 1)
                     )
-                for end, chance in ((end, p) for end, p in chances.items() if p > 0):
-                    paid = {} if end else {"outcome": "goal", "ends_trial": True}
-                    graph.add_edge(name, end or start, action=action, p=min(chance, 1.0), **paid)
+                for end, chance in ((end, min(p, 1.0)) for end, p in chances.items() if p > 0):
+                    if marks[end] == "G":
+                        paid = {"outcome": "goal", "ends_trial": True, "enters": _position(end)}
+                        graph.add_edge(name, start, action=action, p=chance, **paid)
+                    else:
+                        graph.add_edge(name, names[end], action=action, p=chance)
         graph.remove_nodes_from(set(graph) - nx.descendants(graph, start) - {start})
+        if not any(ends for *_, ends in graph.edges(data="ends_trial")):
+            raise InputError("a map needs a G, a goal, that can be reached from S", ["map"])
         return graph
+
+
+def _position(cell: Cell) -> tuple[int, int]:
+    """Turn a row and a column into x and y."""
+    return cell[1], -cell[0]
