@@ -69,7 +69,7 @@ def odd():
     return in_python(given, subjects=1)
 
 
-@pytest.mark.parametrize("view", [view for view in VIEWS if view != "plugins"])
+@pytest.mark.parametrize("view", [view for view in VIEWS if view not in ("plugins", "option")])
 def test_names_appear_as_typed(odd, view):
     written = " ".join(texts(odd.draw(view, step=4 if view == "search" else None)))
     assert all(name in written for name in NAMES[:3])

@@ -40,6 +40,11 @@ class Panel:
         changes = pd.DataFrame(self._log.macros().to_pydict())
         return macros_at(changes[changes["subject"] == 0])
 
+    @property
+    def has_maze(self) -> bool:
+        """Whether any task is drawn as a maze, which needs more height than a graph."""
+        return any(graph.is_map for graph in self._graphs.values())
+
     def graph(self) -> Figure:
         """Draw the task that subject 0 is in, with its position and its macros."""
         group = self.cohort.group

@@ -23,6 +23,7 @@ _CSS = """
 .explorer img { background: white; max-width: 100%; align-self: center; }
 .explorer .side { flex: 1 1 0; min-width: 0; }
 .explorer .side img { height: 230px; object-fit: contain; }
+.explorer .maze img { height: 380px; }
 .explorer .heading { font-size: 1.15rem; font-weight: 500; }
 .explorer .quiet { opacity: 0.7; font-size: 0.85rem; }
 .explorer .v-messages, .explorer .v-text-field__details { display: none; }
@@ -62,7 +63,7 @@ def _slider(label: str, stops: list[float], value: float, on_value: Any) -> None
 
 def _panel(name: str, panel: Panel) -> None:
     subject = panel.subject
-    with solara.Column(gap="2px", classes=["side"]):
+    with solara.Column(gap="2px", classes=["side", *["maze"] * panel.has_maze]):
         solara.Text(name, classes=["heading"])
         verb = "finished" if subject.finished else "is"
         solara.Text(f"Subject 0 {verb} in {subject.state} after {subject.steps:,} actions.")

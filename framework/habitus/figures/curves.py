@@ -8,11 +8,13 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import MaxNLocator
 
 from habitus.figures import style
 from habitus.figures.style import AS_TYPED
 
 AXIS = {"steps": "Step", "trials": "Trial", "seconds": "Time (s)"}
+_TIMES = {"deadline": "Deadline (s)", "latency": "Latency (s)"}
 _MARKERS = "os^Dv"
 
 
@@ -47,16 +49,45 @@ def curve(ax: Axes, rows: pd.DataFrame, shift: float, look: dict[str, Any]) -> N
     ax.plot(x, mean, linewidth=1.6, marker="o" if len(x) < 15 else None, markersize=3.5, **look)
 
 
-def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], unit: str, width: float) -> None:
-    first = 0.0 if unit in AXIS else rows["bin"].min()
-    start, starts = first, []
+def _lines(
+    ax: Axes, rows: pd.DataFrame, series: list[str], bins: Mapping[str, Any], shift: float = 0
+) -> None:
+    """Draw one phase's curves through the middles of the bins. `high` may cut the last short."""
+    ends = np.minimum(rows["bin"] + _unit(bins)[1], bins.get("high", np.inf))
+    for name, line in rows.assign(bin=(rows["bin"] + ends) / 2).groupby("series", sort=False):
+        curve(ax, line, shift, look(series.index(str(name))))
+
+
+def _unit(bins: Mapping[str, Any]) -> tuple[str, float]:
+    """Return the words for the axis, and a bin's width."""
+    if "by" in bins:
+        return _TIMES.get(bins["by"], bins["by"]), bins["width"]
+    unit, width = next(iter(bins.items()))
+    return AXIS[unit], width
+
+
+def _span(rows: pd.DataFrame, bins: Mapping[str, Any]) -> tuple[float, float]:
+    """Return where a phase's axis starts and ends."""
+    return (bins["low"], bins["high"]) if "by" in bins else (0, rows["bin"].max() + _unit(bins)[1])
+
+
+def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], bins: Mapping[str, Any]) -> None:
+    """Put the phases side by side. Time runs on through them, but a variable starts afresh."""
+    low, high = _span(rows, bins)
+    gap = 0.2 * (high - low) if "by" in bins else 0
+    start, starts = low, []
     for _, panel in rows.groupby("turn"):
-        for name, line in panel.groupby("series", sort=False):
-            curve(ax, line, start - first + width / 2, look(series.index(str(name))))
+        _lines(ax, panel, series, bins, start - low)
         starts.append((_title(panel).replace("\n", " "), start))
-        start += panel["bin"].max() + width - first
-    style.mark_phases(ax, starts, first, start)
-    ax.set_xlabel(AXIS.get(unit, unit), **AS_TYPED)
+        start += _span(panel, bins)[1] - low + gap
+    style.mark_phases(ax, starts, low, start - gap)
+    ax.set_xlabel(_unit(bins)[0], **AS_TYPED)
+    if "by" in bins:
+        ticks = MaxNLocator(max(2, 8 // len(starts)), steps=[1, 2, 5]).tick_values(low, high)
+        inside = [t for t in np.round(ticks, 12) + 0.0 if low <= t <= high]
+        labels = [f"{tick:g}".replace("-", "\N{MINUS SIGN}") for tick in inside]
+        ax.set_xticks([at - low + t for _, at in starts for t in inside], labels * len(starts))
+        ax.set_xlim(low, start - gap)
 
 
 def _points(ax: Axes, rows: pd.DataFrame, series: list[str]) -> None:
@@ -97,11 +128,9 @@ def plot(
     rows["series"] = [", ".join(names) for names in rows[keys].to_numpy().tolist()]
     series = _names(rows, "series")
     handles = [Line2D([], [], **(look if bins else dot)(i)) for i in range(len(series))]
-    unit, width = next(iter(bins.items())) if bins else ("steps", 0.0)
-    unit, width = (bins["by"], bins["width"]) if bins and "by" in bins else (unit, width)
     if ax is not None:
         if bins:
-            _end_to_end(ax, rows, series, unit, width)
+            _end_to_end(ax, rows, series, bins)
         else:
             _points(ax, rows, series)
         ax.set_ylabel(label, **AS_TYPED)
@@ -119,17 +148,14 @@ def plot(
         if not bins:
             _points(axes[0], band, series)
         elif columns < len(turns):
-            _end_to_end(axes[0], band, series, unit, width)
+            _end_to_end(axes[0], band, series, bins)
         else:
             for panel_ax, turn in zip(axes, turns, strict=True):
                 panel, column = band[band["turn"] == turn], rows[rows["turn"] == turn]
-                for name, line in panel.groupby("series", sort=False):
-                    curve(panel_ax, line, width / 2, look(series.index(str(name))))
-                words = f"{AXIS[unit]} in the phase" if unit in AXIS else unit
+                _lines(panel_ax, panel, series, bins)
+                words = _unit(bins)[0] + " in the phase" * ("by" not in bins)
                 panel_ax.set_xlabel(words, **AS_TYPED)
-                panel_ax.set_xlim(
-                    0 if unit in AXIS else bins.get("low"), column["bin"].max() + width
-                )
+                panel_ax.set_xlim(*_span(column, bins))
                 panel_ax.locator_params(axis="x", nbins=5)
                 if band is bands[0]:
                     panel_ax.set_title(_title(column), fontsize=10, **AS_TYPED)

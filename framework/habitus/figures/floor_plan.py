@@ -51,16 +51,19 @@ class FloorPlan:
         """Return the cell that a transition leads into, before any return to the start."""
         return edge.enters or self.cells[edge.source if edge.ends_trial else edge.to]
 
+    def _is_bump(self, edge: TransitionSpec) -> bool:
+        return edge.to == edge.source and bool(self.directions[edge.action].any())
+
     @cached_property
     def landmarks(self) -> dict[Landmark, list[Cell]]:
         """The cells where a trial ends, or where something other than the usual is delivered."""
         gains = [gains_text(edge) if edge.outcome else "" for edge in self.edges]
         on_the_way = Counter(g for g, e in zip(gains, self.edges, strict=True) if not e.ends_trial)
-        usual = "" if "" in on_the_way else max(on_the_way, key=on_the_way.__getitem__, default="")
+        usual = max(["", *on_the_way], key=on_the_way.__getitem__)
         found: dict[Cell, Landmark] = {}
         for gain, edge in zip(gains, self.edges, strict=True):
             words = gain if gain != usual else ""
-            if words or edge.ends_trial or edge.enters:
+            if (words and not self._is_bump(edge)) or edge.ends_trial or edge.enters:
                 is_goal = bool(words) and max(edge.delivered.values()) > 0
                 text = words or ("ends the trial" if edge.ends_trial else "leads elsewhere")
                 mark, cell = Landmark(text, is_goal), self.end(edge)

@@ -8,11 +8,12 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import Affine2D
 
 from habitus.figures import style
 from habitus.figures.floor_plan import Cell, FloorPlan
@@ -45,7 +46,7 @@ _SHAPES = {
     "s": Path(np.vstack([_SQUARE, _SQUARE[:1]]) * 2, closed=True),
     "o": Path.unit_circle(),
     "*": Path.unit_regular_star(5, 0.45),
-    "X": Path.unit_regular_star(4, 0.4).transformed(mpl.transforms.Affine2D().rotate_deg(45)),
+    "X": Path.unit_regular_star(4, 0.4).transformed(Affine2D().rotate_deg(45)),
 }
 
 
@@ -59,7 +60,7 @@ class Grid(TaskPicture):
     """
 
     is_map = True
-    key_inches = 1.3
+    key_inches = 4.4, 1.3
     colour_map = ListedColormap(mpl.colormaps["YlGnBu"](np.linspace(0, 0.8, 256)))  # unlike walls
 
     def __init__(self, task: TaskGraph, around: str | None = None, radius: int = 2) -> None:
@@ -106,18 +107,21 @@ class Grid(TaskPicture):
         """Draw the maze."""
         if ax is None:
             width, height = self.inches
-            width = max(width + 1.0 * bool(overlay.values), 3.6)
-            ax = style.new_figure(width, height + self.key_inches, shown).subplots()
+            width = max(width + 1.0 * bool(overlay.values), self.key_inches[0])
+            ax = style.new_figure(width, height + self.key_inches[1], shown).subplots()
         canvas = self._canvas(ax)
         fills = self.fills(overlay, ax)
         self._floor(canvas, fills)
         key = self._landmarks(canvas)
-        if overlay.flow:
+        if overlay.flow is None:
+            self._names(canvas, fills)
+        elif overlay.flow:
             self._flow(ax, overlay.flow, fills)
             look: dict[str, Any] = {"marker": r"$\rightarrow$", "markersize": 11}
             key.append((Line2D([], [], color=style.INK, linestyle="none", **look), overlay.arrows))
         if overlay.here in self.states:
             look = {"facecolor": SUBJECT, "edgecolor": "white", "zorder": 4}
+            look["aside"] = 0.28 * bool(overlay.flow)  # clear of the arrows
             here = self._mark(canvas, [self.plan.cells[overlay.here]], "o", 0.17, 0.03, **look)
             key.append((here, "the subject"))
         rings = [self.plan.cells[name] for name in self.subgoals(overlay)]
@@ -128,7 +132,7 @@ class Grid(TaskPicture):
 
     def draw_links(self, links: Iterable[tuple[str, str, float]], ax: Axes) -> None:
         """Draw an arrow from each state to those that can follow, sized by the greatest chance."""
-        self.draw(Overlay(), ax)
+        self.draw(Overlay(flow={}), ax)
         cells, best = self.plan.cells, defaultdict[tuple[Cell, Cell], float](float)
         for state, to, chance in links:
             if state != to and state in cells and to in cells:
@@ -136,7 +140,7 @@ class Grid(TaskPicture):
         ends, chances = np.array(list(best), float).reshape(-1, 2, 2), np.array([*best.values()])
         along = ends[:, 1] - ends[:, 0]
         lengths = np.hypot(*along.T)
-        units, sizes = along / lengths[:, None], 0.46 * np.sqrt(chances)
+        units, sizes = along / lengths[:, None], 0.42 * np.sqrt(chances)
         self._shapes(ax, _arrows(ends[:, 0], units, sizes), facecolors=style.COLOURS[0], zorder=3)
 
     def _canvas(self, ax: Axes) -> Canvas:
@@ -147,7 +151,7 @@ class Grid(TaskPicture):
         ax.grid(False)
         ax.spines[:].set_visible(False)
         ax.xaxis.tick_top()
-        ax.tick_params(length=0, labelsize=7, labelcolor="#666666", pad=2)
+        ax.tick_params(length=0, labelsize=7, labelcolor="#666666", pad=2 if self.boost == 1 else 7)
         signs = 1, -1 if max(y for _, y in self.plan.floor) <= 0 else 1
         for axis, sign, size in zip((ax.xaxis, ax.yaxis), signs, self.high - self.low, strict=True):
             bins = int(np.ceil(13 * (size + 1.5) / (self.side + 0.5)))
@@ -156,12 +160,12 @@ class Grid(TaskPicture):
         return canvas
 
     def _shapes(self, ax: Axes, corners: Any, **look: Any) -> None:
-        shapes = PolyCollection(corners, **{"linewidths": 0} | look)
+        shapes = PolyCollection(corners, linewidths=look.pop("linewidths", 0), **look)
         shapes.set(rasterized=len(self.floor) > MOST_SHAPES, in_layout=False)
         ax.add_collection(shapes, autolim=False)
 
     def _floor(self, canvas: Canvas, fills: Mapping[str, str]) -> None:
-        """Lay the floor on the walls, and put thin walls and names on it."""
+        """Lay the floor on the walls, and put thin walls on it."""
         cells = self.plan.cells
         by_cell = {cells[name]: colour for name, colour in fills.items()}
         colours = [by_cell.get(cell, FLOOR) for cell in self.floor]
@@ -175,10 +179,12 @@ class Grid(TaskPicture):
             lines = map(Path, np.stack([middles - across, middles + across], axis=1))
             walls = Path.make_compound_path(*lines)
             canvas.stroke(walls, 0.1, edgecolor=WALL, capstyle="projecting", zorder=2)
+
+    def _names(self, canvas: Canvas, fills: Mapping[str, str]) -> None:
         for name in self.states if len(self.states) <= MOST_NAMED and self.side <= 10 else ():
-            size = min(0.15, 0.8 * 10 / text_size(name, 10)[0])
+            size = min(0.16, 0.75 * 10 / max(text_size(name, 10)[0], 1))
             ink = "white" if is_dark(fills.get(name, FLOOR)) else "#666666"
-            canvas.text(np.add(cells[name], (0, -0.35)), name, size, ink)
+            canvas.text(np.add(self.plan.cells[name], (0, -0.29)), name, size, ink)
 
     def _mark(
         self,
@@ -187,11 +193,12 @@ class Grid(TaskPicture):
         shape: str,
         radius: float,
         rim: float,
+        aside: float = 0.0,
         **look: Any,
     ) -> Line2D:
         """Put a shape in some cells, and return it for the key."""
         boost, unit = self.boost if len(cells) <= 12 else 1, _SHAPES[shape]
-        outline = np.asarray(unit.vertices) * radius * boost
+        outline = np.asarray(unit.vertices) * radius * boost + aside
         if paths := [Path(outline + cell, unit.codes) for cell in cells if cell in self._inside]:
             look = {"zorder": 2.5, "clip_on": boost == 1} | look
             canvas.stroke(Path.make_compound_path(*paths), rim * boost, **look)
@@ -212,7 +219,7 @@ class Grid(TaskPicture):
                 kinds[text if is_named else "other outcomes", is_goal] += cells
         colours = {True: iter(LANDMARK_COLOURS), False: iter((WALL, *LANDMARK_COLOURS))}
         for (text, is_goal), cells in kinds.items():
-            look = {"facecolor": next(colours[is_goal]), "edgecolor": style.INK}
+            look: dict[str, Any] = {"facecolor": next(colours[is_goal]), "edgecolor": style.INK}
             key.append(
                 (self._mark(canvas, cells, "*" if is_goal else "X", 0.42, 0.02, **look), text)
             )
@@ -237,7 +244,8 @@ class Grid(TaskPicture):
         shapes[stays] = centres[stays, None] + _DOT * 0.15 * np.sqrt(shares_of[stays, None, None])
         dark = {colour for colour in set(fills.values()) if is_dark(colour)}
         inks = ["white" if fills.get(state) in dark else style.INK for state, _ in taken]
-        self._shapes(ax, shapes, facecolors=inks, zorder=3)
+        faded = to_rgba_array(inks, np.clip(0.15 + 1.5 * shares_of, 0, 1))
+        self._shapes(ax, shapes, facecolors=faded, zorder=3)
 
     def _sequences(self, canvas: Canvas, macros: Sequence[Macro]) -> list[Macro]:
         """Draw the first few sequences as paths from a dot, and return all that start in view."""

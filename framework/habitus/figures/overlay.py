@@ -73,13 +73,13 @@ class TaskPicture(ABC):
     Attributes:
         states: The states that are drawn.
         is_map: Whether they are places, among which a subject can be shown.
-        key_inches: The height to keep free for the key.
+        key_inches: The width and height to keep free for the key.
     """
 
     task: TaskGraph
     states: list[str]
     is_map: ClassVar[bool] = False
-    key_inches: ClassVar[float] = 0.8
+    key_inches: ClassVar[tuple[float, float]] = 3.2, 0.8
     colour_map: ClassVar[Colormap | str] = "cividis"
 
     @abstractmethod
@@ -106,7 +106,7 @@ class TaskPicture(ABC):
         """Its width and height as one of several, with a title and a key."""
         width, height = self.inches
         shrink = min(1, 7 / width)
-        return max(3.6, width * shrink), height * shrink + self.key_inches + 0.5
+        return max(self.key_inches[0], width * shrink), height * shrink + self.key_inches[1] + 0.5
 
     def panels(self, count: int, most_across: int, shown: bool) -> list[Axes]:
         """Return the axes of a new figure, for some copies of this picture."""
@@ -174,4 +174,5 @@ class TaskPicture(ABC):
         """Put a key under the picture."""
         if key:
             below = {"loc": "upper center", "bbox_to_anchor": (0.5, 0.0), "columnspacing": 1.0}
-            style.legend(ax, *zip(*key, strict=True), ncols=columns, **below)
+            handles, names = zip(*key, strict=True)
+            style.legend(ax, handles, names, ncols=columns, **below)

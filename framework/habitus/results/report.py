@@ -20,10 +20,10 @@ from habitus.results.folder import slug
 from habitus.results.result import Result
 from habitus.results.views import Views
 from habitus.scenario.writing import to_yaml
-from habitus.support.errors import InputError
+from habitus.support.errors import HabitusError
 
 MOST_MACRO_ROWS, MOST_GRAPHS, MOST_TRANSITIONS = 30, 12, 2000
-MOST_CELLS = 500  # a subject deliberates in each, in Python
+MOST_CELLS, MOST_STEPS = 500, 10**6  # a subject is replayed, and then asked about each cell
 
 
 PAGES = jinja2.Environment(
@@ -90,7 +90,7 @@ def _graphs(result: Result, gallery: Gallery) -> Iterator[Picture]:
     for row in shown.drop_duplicates("architecture").head(3).to_dict("records"):
         who = {key: row[key] for key in ("architecture", "group", "subject", "phase")}
         title = "Subject {subject} of {architecture}, group {group}, after {phase}".format_map(who)
-        caption = "An arrow's width is its share of the state's visits in the phase's last tenth."
+        caption = "An arrow's size is its share of the state's visits in the phase's last tenth."
         figure = result.draw(**who, shown=False)
         yield gallery.add(figure, f"subject-{row['architecture']}", title, caption)
         figure = result.draw("timeline", **who, shown=False)
@@ -104,7 +104,9 @@ def _mazes(result: Result, gallery: Gallery) -> Iterator[Picture]:
     group, phases = next(iter(scenario.groups.items()))
     tasks = {label: scenario.task_of(phase) for label, phase in phases.items()}
     mazes = [label for label, task in tasks.items() if task.spec.grid]
-    if not mazes or len(tasks[mazes[-1]].states) > MOST_CELLS:
+    lives = scenario.subjects * len(scenario.groups) * len(scenario.architectures)
+    is_long = result.run["steps"] > MOST_STEPS * lives
+    if not mazes or is_long or len(tasks[mazes[-1]].states) > MOST_CELLS:
         return
     captions = {
         "values": "Each cell's best value, and the chance of each action there.",
@@ -116,7 +118,7 @@ def _mazes(result: Result, gallery: Gallery) -> Iterator[Picture]:
         for view, caption in captions.items():
             try:
                 figure = views.draw(view)
-            except InputError:  # it has no values, or no options
+            except HabitusError:  # it has no values, or no options
                 continue
             yield gallery.add(figure, f"{view}-{name}", title, caption)
 

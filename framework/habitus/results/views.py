@@ -31,7 +31,7 @@ VIEWS = (
 )
 PANELS, FRAMES, RASTER_STEPS = 6, 24, 300
 MOST_OPTIONS = 12
-_ARROWS = {"policy": "share of recent visits", "traffic": "recent traffic"}
+_ARROWS = {"policy": "recent choices", "traffic": "recent traffic"}
 
 
 @dataclass
@@ -122,7 +122,7 @@ class Views:
         if self.subgoal is not None:
             subgoals = [pick("subgoal", str(self.subgoal), subgoals)]
         shown = subgoals[:MOST_OPTIONS]
-        axes = graph.panels(len(shown), 4, self.shown) if self.ax is None else np.ravel(self.ax)
+        axes = graph.panels(len(shown), 3, self.shown) if self.ax is None else np.ravel(self.ax)
         if len(axes) != len(shown):
             raise InputError(f"give an axis for each of {len(shown)} options, or name a `subgoal`")
         subject, where = replay.after(self._age + 1), self._where(graph)
@@ -184,7 +184,7 @@ class Views:
         phases = set(self.replay.events["phase"].iloc[self._ages()])
         graphs = [self._graphs[name] for name in phases]
         width, height = np.max([graph.panel_inches for graph in graphs], axis=0)
-        return width, height, max(graph.key_inches for graph in graphs)
+        return width, height, max(graph.key_inches[1] for graph in graphs)
 
     def _training(self) -> Figure:
         ages, (width, height, _) = self._ages(), self._panel

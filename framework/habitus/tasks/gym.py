@@ -296,7 +296,8 @@ def from_gymnasium(environment: Any) -> dict[str, Any]:
     if cells:
         task |= {"grid": True, "states": {str(s): {"position": cells[s]} for s in states}}
     if len(starts) > 1:
-        task.setdefault("states", {})[START] = {"dwell": 0, "draws_start": True}
+        beside = {"position": (-1, 0)} if cells else {}
+        task.setdefault("states", {})[START] = {"dwell": 0, "draws_start": True} | beside
         task["transitions"] += [
             {"from": START, "action": str(actions[0]), "to": str(state), "p": p}
             for state, p in starts.items()

@@ -1,6 +1,7 @@
 """A grid with walls."""
 
 from collections import defaultdict
+from typing import Any
 
 import networkx as nx
 
@@ -21,8 +22,8 @@ class Maze(Task):
 
     source = "Sutton, Precup & Singh (1999), Artif Intell 112:181"
 
-    # YAML gives None for an unquoted `#`. It is let in so that `rows` can say what happened.
-    map: list[str | None] | str | None = parameter(
+    # Text or a list. `rows` checks it, so as to explain the None that YAML makes of a bare `#`.
+    map: Any = parameter(
         ["S..", ".#.", "..G"], about="A block of text after `map: |`, or a list of quoted rows."
     )
     diagonal: bool = parameter(False, about="Offer eight moves, and not four.")
@@ -31,7 +32,12 @@ class Maze(Task):
     def rows(self) -> list[str]:
         """Return the map's rows, and refuse a map that could be misread."""
         lines = self.map.strip().splitlines() if isinstance(self.map, str) else self.map
-        rows = [(line or "").strip() for line in lines or [""]]
+        lines = lines or [""]
+        if not isinstance(lines, list | tuple) or not all(isinstance(x, str | None) for x in lines):
+            raise InputError(
+                "should be a block of text, or a list with a text for each row", ["map"]
+            )
+        rows = [(line or "").strip() for line in lines]
         for number, row in enumerate(rows):
             stray = next((mark for mark in row if mark not in "#.SG"), None)
             if not row:
@@ -51,7 +57,7 @@ class Maze(Task):
 
     def validate(self) -> None:
         """Keep the map as rows, however it was written."""
-        self.map = [*self.rows()]
+        self.map = self.rows()
 
     def graph(self) -> "nx.MultiDiGraph[str]":
         """Link each cell that can be reached to its neighbours."""
@@ -78,7 +84,7 @@ class Maze(Task):
                     else:
                         graph.add_edge(name, names[end], action=action, p=chance)
         graph.remove_nodes_from(set(graph) - nx.descendants(graph, start) - {start})
-        if not any(ends for *_, ends in graph.edges(data="ends_trial")):
+        if not nx.get_edge_attributes(graph, "ends_trial"):
             raise InputError("a map needs a G, a goal, that can be reached from S", ["map"])
         return graph
 
