@@ -260,3 +260,9 @@ def test_each_phase_has_its_own_axis_for_a_variable():
     ]
     read = [np.interp(line.get_xdata(), ax.get_xticks(), ticks) for line in ax.lines[:2]]
     np.testing.assert_allclose(read, [[-0.625, 0.125, 0.75]] * 2)
+
+
+def test_a_single_bin_spans_its_axis():
+    result = in_python(scenario(Coin(), measures={"m": {"use": "reward_rate", "bin": 30}}))
+    result.plot(ax=(ax := Figure().subplots()))
+    assert ax.get_xlim()[0] <= 0 < 30 <= ax.get_xlim()[1]

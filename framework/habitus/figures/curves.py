@@ -80,6 +80,8 @@ def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], bins: Mapping[s
         _lines(ax, panel, series, bins, start - low)
         starts.append((_title(panel).replace("\n", " "), start))
         start += _span(panel, bins)[1] - low + gap
+    ax.update_datalim([(low, 0), (start - gap, 0)], updatey=False)  # where the names go
+    ax.autoscale_view()
     style.mark_phases(ax, starts, low, start - gap)
     ax.set_xlabel(_unit(bins)[0], **AS_TYPED)
     if "by" in bins:
