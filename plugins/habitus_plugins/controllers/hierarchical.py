@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import ClassVar
 
+import numpy as np
+
 from habitus import (
     Choice,
     Executor,
@@ -226,6 +228,14 @@ class Hierarchical(Flat):
         if self.subgoals is not None and self.subgoals.owns(slot):
             return self.subgoals.name(space, slot)
         return self.repertoire.name(space, state, slot)
+
+    def on_offer(self, choice: Choice) -> np.ndarray:
+        """Mark the slots whose options could start."""
+        return (self.menu.choice if self.menu else choice).available
+
+    def option_to(self, subgoal: int) -> int:
+        """Look the subgoal up."""
+        return self.repertoire.goal_of(subgoal)
 
     def explain(self, space: Space) -> str:
         """Name the macro that is running, or else those on offer, with their values."""
