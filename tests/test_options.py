@@ -40,7 +40,7 @@ def test_an_options_error_by_hand():
 
 def test_an_option_learns_only_while_it_runs_and_the_root_gets_no_pseudo_reward():
     task = {"transitions": [*map(edge, "ABC", "aaa", "BCD"), edge("D", "a", "A", outcome="food")]}
-    rule = {"states": ["C"], "doorways": ["A"]}
+    rule = {"use": "given_subgoals", "states": ["C"], "doorways": ["A"]}
     tree = {"use": "botvinick2009", "macro_rule": rule, "beta": 2, "alpha_c": 0.5}
     phases = {"practise": {"steps": 400, "extinction": True}}
     learned = memory(in_python(scenario(tree, task, phases=phases, subjects=1)))
@@ -51,7 +51,7 @@ def test_an_option_learns_only_while_it_runs_and_the_root_gets_no_pseudo_reward(
 
 
 def test_an_option_ends_on_leaving_its_room():
-    rule = {"states": ["r0c0"], "doorways": ["r0c2"]}
+    rule = {"use": "given_subgoals", "states": ["r0c0"], "doorways": ["r0c2"]}
     tree = {"use": "botvinick2009", "macro_rule": rule, "rho": 0.1, "alpha_a": 0.01}
     corridor = {"use": "maze", "map": ["S....G"]}
     given = scenario(tree, corridor, 1000, subjects=1, record=["in_macro"])

@@ -235,7 +235,7 @@ class Hierarchical(Flat):
 
     def option_to(self, subgoal: int) -> int:
         """Look the subgoal up."""
-        return self.repertoire.goal_of(subgoal)
+        return self.subgoals.option_of(subgoal) if self.subgoals else -1
 
     def explain(self, space: Space) -> str:
         """Name the macro that is running, or else those on offer, with their values."""

@@ -17,7 +17,8 @@ class Maze(Task):
     """Walk from a start to a goal, which delivers `goal` and ends the episode.
 
     In the map, `#` is a wall, `.` a floor, `S` the start and `G` a goal. A blocked move stays put.
-    The cell in row 2 and column 5, counted from 0, is the state `r2c5`.
+    The cell in row 2 and column 5, counted from 0, is the state `r2c5`. A map with no `G` is for
+    wandering, and has no episodes.
     """
 
     source = "Sutton, Precup & Singh (1999), Artif Intell 112:181"
@@ -64,8 +65,9 @@ class Maze(Task):
         marks = {(r, c): mark for r, row in enumerate(self.rows()) for c, mark in enumerate(row)}
         names = {(r, c): f"r{r}c{c}" for (r, c), mark in marks.items() if mark in "S."}
         start = next(name for cell, name in names.items() if marks[cell] == "S")
+        has_goal = "G" in marks.values()
         moves = MOVES | DIAGONALS if self.diagonal else MOVES
-        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=start, episodic=True, grid=True)
+        graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=start, episodic=has_goal, grid=True)
         graph.graph["moves"] = {action: _position(move) for action, move in moves.items()}
         for (row, column), name in names.items():
             graph.add_node(name, position=_position((row, column)))
@@ -84,8 +86,8 @@ class Maze(Task):
                     else:
                         graph.add_edge(name, names[end], action=action, p=chance)
         graph.remove_nodes_from(set(graph) - nx.descendants(graph, start) - {start})
-        if not nx.get_edge_attributes(graph, "ends_trial"):
-            raise InputError("a map needs a G, a goal, that can be reached from S", ["map"])
+        if has_goal and not nx.get_edge_attributes(graph, "ends_trial"):
+            raise InputError("no G, a goal, can be reached from S", ["map"])
         return graph
 
 
