@@ -70,7 +70,7 @@ def test_a_map_is_a_block_or_a_list(tmp_path, text):
         ("|\nS.G\n..", "row 1 has 2 cells and row 0 has 3"),
         ("|\nS.G\n.x.", "row 1 has 'x' in column 1"),
         ("SSG", "one S, the start; this has 2"),
-        ("S#G", "a goal, that can be reached"),
+        ("S#G", "a goal, can be reached"),
         ("[[S, G]]", "a list with a text for each row"),
         ("[]", "row 0 is empty"),
     ],

@@ -45,8 +45,8 @@ class Controller(Plugin):
         """Optional, in Python: just after `decide`, mark which of your `values` could be chosen."""
         return choice.available
 
-    def option_to(self, subgoal: int) -> int:
-        """Optional, in Python: return the number that your option policy has for a subgoal."""
+    def option_to(self, subgoal: int, state: int) -> int:
+        """Optional, in Python: return a subgoal's option if it can start in a state, or else -1."""
         return -1
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from habitus.contract.kinds import Controller, OptionPolicy, Searcher, Valuer
 from habitus.contract.messages import Choice, Space
 from habitus.contract.plugin import by_path, children
+from habitus.contract.trees import overrides
 from habitus.engine.subject import PhaseTables, Subject
 from habitus.figures.trees import Branch
 from habitus.support.errors import InputError
@@ -58,18 +59,18 @@ def option_policy(
 ) -> Policy:
     """Return the chance of each action under an option, in the states where it can start."""
     owned = [
-        (policy, owner.option_to(subgoal))
+        (policy, owner)
         for _, owner in by_path(subject.controller)
         for _, policy in children(owner)
         if isinstance(owner, Controller) and isinstance(policy, OptionPolicy)
+        if overrides(owner, "option_to")
     ]
-    policy, option = next((each for each in owned if each[1] >= 0), (None, -1))
-    if policy is None:
+    if not owned:
         raise InputError("to be drawn, an option needs a controller with a policy and `option_to`")
-    found = {}
+    (policy, owner), found = owned[0], {}
     for name, state in states.items():
         subject.go_to(tables, state)
-        if subject.seen != subgoal and policy.can_start(option, subject.seen):
+        if (option := owner.option_to(subgoal, subject.seen)) >= 0:
             choice, node = subject.choice, tables.nodes[state]
             choice.state, choice.dwell, choice.weight[:] = subject.seen, node.dwell, 0.0
             choice.available[:], choice.cues[:] = node.available, node.cues

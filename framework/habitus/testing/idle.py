@@ -59,6 +59,8 @@ def ask_valuers(result: Result) -> None:
     for plugin in walk(subject.controller):
         if isinstance(plugin, Controller):
             trees.ask(plugin.explain, replay.cohort.group.seen)
+            trees.ask(plugin.on_offer, subject.choice)
+            trees.ask(plugin.option_to, subject.step.next_state, state)
         if isinstance(plugin, Valuer) and trees.overrides(plugin, "variance"):
             trees.ask(plugin.variance, state, action)
         if isinstance(plugin, ChoiceRule | Executor):

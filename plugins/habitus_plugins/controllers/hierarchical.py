@@ -233,9 +233,9 @@ class Hierarchical(Flat):
         """Mark the slots whose options could start."""
         return (self.menu.choice if self.menu else choice).available
 
-    def option_to(self, subgoal: int) -> int:
-        """Look the subgoal up."""
-        return self.subgoals.option_of(subgoal) if self.subgoals else -1
+    def option_to(self, subgoal: int, state: int) -> int:
+        """Ask the options with subgoals."""
+        return self.subgoals.option_to(subgoal, state) if self.subgoals else -1
 
     def explain(self, space: Space) -> str:
         """Name the macro that is running, or else those on offer, with their values."""

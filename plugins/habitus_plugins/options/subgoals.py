@@ -102,6 +102,11 @@ class Subgoals:
             self.policy.practise(step, option, self.states[option], step.terminal or not goes_on)
         return goes_on and not is_last and so_far.length < len(so_far.rewards)
 
+    def option_to(self, subgoal: int, state: int) -> int:
+        """In Python: return a subgoal's option if it can start in a state, or else `NONE`."""
+        option = self.option_of(subgoal)
+        return option if option != NONE and self.can_start(self.first + option, state) else NONE
+
     def name(self, space: Space, slot: int) -> str:
         """In Python: name the option in a slot."""
         return f"to {list(space.names['state'])[self.states[slot - self.first]]}"

@@ -49,9 +49,9 @@ class RateCorrelation(FreeOperantValuer):
         """Return I g, summed over outcomes."""
         return worth(self.strength[state, action], self.utilities)
 
-    def prediction(self, state: int, action: int) -> float:
+    def prediction(self, state: int, response: int) -> float:
         """Return g, summed over outcomes, whatever they are worth now."""
-        return float(self.strength[state, action].sum())
+        return float(self.strength[state, response].sum())
 
     def learn_response(self, response: Step) -> None:
         """Count the response and its outcomes."""
