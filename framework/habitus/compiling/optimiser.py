@@ -13,6 +13,7 @@ OPTIONS = (
     "-combiner-store-merging=false",  # a wide load has to wait for the narrow stores before it
     "-unswitch-threshold=1",  # copies of loops take a fifth of the time, and gain nothing
     "-unroll-runtime=false",
+    "-unroll-full-max-count=8",
 )
 
 

@@ -1,6 +1,9 @@
 """Build a small experiment around a plugin, in which each of its hooks has cause to run."""
 
 import contextlib
+import dis
+import inspect
+import re
 import typing
 from collections.abc import Iterator
 from typing import Any
@@ -64,6 +67,22 @@ _PHASES = {
 }
 
 
+def _ignores_learner(plugin: Plugin) -> bool:
+    """Tell whether a part of a hierarchy can do with any learner, by the names in its code."""
+    if not isinstance(plugin, Executor | OptionPolicy | MacroRule) or plugin.needs:
+        return False
+    used = {"reward_rate", "prediction_error"}
+    for hook in (
+        ("should_join", "should_split", "is_subgoal") if isinstance(plugin, MacroRule) else ()
+    ):
+        used.add(list(inspect.signature(getattr(plugin, hook)).parameters)[-1])
+    methods = (
+        m for cls in type(plugin).__mro__ for m in vars(cls).values() if inspect.isfunction(m)
+    )
+    texts = (each.argrepr for method in methods for each in dis.get_instructions(method))
+    return not any(used.intersection(re.findall(r"\w+", text)) for text in texts)
+
+
 def _hosted(plugin: Plugin) -> Iterator[Any]:
     """Yield installed controllers with a plugin in them, the most specific and simplest first."""
     if isinstance(plugin, Controller):
@@ -82,9 +101,7 @@ def _hosted(plugin: Plugin) -> Iterator[Any]:
         valuers = [name for name, each in parts.items() if each.kind is Valuer]
         for name in (n for n, each in parts.items() if isinstance(guest, each.kind)):
             given = {name: guest}
-            if (
-                isinstance(guest, Executor | OptionPolicy) and valuers
-            ):  # a light one compiles sooner
+            if valuers and _ignores_learner(guest):  # a light one then compiles sooner
                 given[valuers[0]] = Recent()
             for place in rules:
                 given[place] = (Ambitious if wants_goals else Hasty)(rule=given.get(place))

@@ -55,4 +55,4 @@ class GivenSubgoals(MacroRule):
 
     def in_start_set(self, state: int, subgoal: int) -> bool:
         """Tell whether a state shares a room with a subgoal."""
-        return bool(self.start_sets[self.row[subgoal], state])
+        return bool(self.row[subgoal] < 0 or self.start_sets[self.row[subgoal], state])
