@@ -5,6 +5,7 @@ import pytest
 
 import habitus
 from habitus.comparing import ladder
+from habitus.reading.fields import STOPS
 from habitus_plugins import Hybrid
 from helpers import BANDIT, Coin, scenario
 from test_docs import habitus_command
@@ -126,3 +127,30 @@ def test_a_papers_names_reach_the_tree():
     assert (tree.beta1, tree.beta2) == (2, 3.69)
     with pytest.raises(habitus.InputError, match="w: 2 is out of bounds"):
         Hybrid(w=2)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "subway",
+        "lai_chunking",
+        "two_step_2019",
+        "self_paced_bandit",
+        "forced_responses",
+        "garr_rats",
+    ],
+)
+def test_any_preset_can_stand_in_for_another_or_says_what_it_needs(name):
+    data, ran = habitus.Scenario(name).plain(), 0
+    for phase in data["phases"].values():
+        phase |= dict.fromkeys(STOPS) | {"steps": 6, "set": {}}
+    parts = {key: data[key] for key in ("tasks", "outcomes", "phases")}
+    parts["groups"] = dict([next(iter(data["groups"].items()))])
+    for preset in ladder.presets():
+        try:
+            habitus.run(parts | {"architectures": {"it": preset}}, subjects=1, engine="python")
+        except habitus.NotApplicableError as error:
+            assert "needs" in str(error)  # noqa: PT017
+        else:
+            ran += 1
+    assert ran >= 14
