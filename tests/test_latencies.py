@@ -5,7 +5,9 @@ import pytest
 from scipy import integrate, stats
 
 import habitus
+from habitus.contract import trees
 from habitus.contract.stream import Stream
+from habitus.fitting.model import usual
 from habitus_plugins import WaldMacro, WaldRace
 from helpers import Coin, both_ways, edge, in_python, scenario
 
@@ -121,10 +123,41 @@ def test_a_macro_saves_the_time_of_the_race():
     assert late.mean() == pytest.approx(2.1 / 2.5 - 2.1 / 8, abs=0.03)
 
 
+class Tilted(habitus.ChoiceRule):
+    rule: habitus.ChoiceRule = habitus.part(WaldRace())
+
+    def weigh(self, values, choice):
+        self.rule.weigh(values, choice)
+        choice.weight[0] *= 2
+
+
 def test_no_part_can_weigh_a_race_afterwards():
-    tree = {"use": "flat", "choice": {"use": "lapses", "rule": "wald_race"}}
     with pytest.raises(habitus.RunError, match="changed the weights after a race"):
-        in_python(scenario(tree))
+        in_python(scenario({"use": "flat", "choice": Tilted}))
+    race = {"use": "perseveration", "rule": "wald_race"}
+    for tree in (
+        {"use": "flat", "choice": {"use": "lapses", "rule": race}},
+        {"use": "flat", "choice": race | {"outside": True}},
+        {"use": "approach_bias", "instrumental": {"choice": race}},
+    ):
+        with pytest.raises(habitus.InputError, match="which a race lacks"):
+            in_python(scenario(tree))
+
+
+def test_a_fit_follows_the_time_that_races_took():
+    given = scenario(racer((0.7, 0.3)), keys(2), subjects=1, record=["choice.seconds"])
+    events, names = (
+        in_python(given).events,
+        [f.name for f in usual(trees.build(racer(()), habitus.Plugin))],
+    )
+    fit = habitus.fit(events, scenario=given, fix=dict.fromkeys(names), engine="python")
+    assert list(fit.regressors["choice.seconds"]) == pytest.approx(list(events["choice.seconds"]))
+
+
+def test_a_preset_with_a_race_has_its_parameters_fitted():
+    tree = trees.build({"use": "hybrid", "choice": "wald_race"}, habitus.Controller)
+    own = [f"choice.{n}" for n in ("urgency", "advantage", "magnitude", "threshold", "contaminant")]
+    assert [each.name for each in usual(tree)] == ["alpha1", "alpha2", "lam", "w", *own]
 
 
 class Noisy(Coin):
@@ -145,6 +178,8 @@ def test_a_lognormal_latency_is_drawn_and_scored():
     fit = habitus.fit(events, scenario=given, fix=fixed, latencies=True, engine="python")
     by_hand = (np.log(0.5) + law.logpdf(events["latency"])).sum()
     assert fit.fits["log_likelihood"].item() == pytest.approx(by_hand)
+    assert set(fit.regressors["probability"]) == {0.5}
+    assert list(fit.regressors["latency_density"]) == pytest.approx(law.pdf(events["latency"]))
     with pytest.raises(habitus.RunError, match="no distribution of latency"):
         habitus.fit(events, {"c": Coin()}, scenario=given, latencies=True, engine="python")
 
@@ -156,3 +191,11 @@ def test_a_races_threshold_is_recovered_from_latencies():
     fixed = dict.fromkeys(f"choice.{name}" for name in others)
     fit = habitus.fit(events, scenario=given, fix=fixed, latencies=True, starts=1)
     assert fit.fits["choice.threshold"].item() == pytest.approx(1.5, abs=0.06)
+
+
+def test_bic_counts_a_forced_step_whose_latency_is_scored():
+    task = {"transitions": [edge("A", "x", "B"), edge("A", "y", "B"), edge("B", "x", "A")]}
+    given = scenario(Noisy(latency=0.5), task, 40, subjects=1)
+    fixed, events = {"first": None}, in_python(given).events
+    fits = habitus.fit(events, scenario=given, fix=fixed, latencies=True, starts=1, engine="python")
+    assert (fits.fits["bic"] + 2 * fits.fits["log_likelihood"]).item() == pytest.approx(np.log(40))

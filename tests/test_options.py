@@ -1,5 +1,7 @@
 """Actor-critic options, start sets, subgoal discovery and route planning."""
 
+import itertools
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -148,3 +150,36 @@ def test_impossible_journeys_are_refused(settings, words):
 def test_the_planner_needs_goals():
     with pytest.raises(InputError, match="`route_planner` needs goals"):
         in_python(scenario({"use": "flat", "planner": "route_planner"}, LEVER))
+
+
+class Ring(habitus.Task):
+    """Five stations. The move that reaches the goal leads back to the start."""
+
+    cases, variables = ("miss", "hit"), ("goal",)
+
+    def graph(self):
+        graph = nx.MultiDiGraph(start="0")
+        graph.add_nodes_from("01234")
+        for here, turn in itertools.product(range(5), (1, 4)):
+            graph.add_edge(str(here), str((here + turn) % 5), action=str(turn), when="miss")
+            graph.add_edge(
+                str(here), "0", action=str(turn), when="hit", outcome="x", ends_trial=True
+            )
+        return graph
+
+    def begin_trial(self, variables):
+        variables[0] = 1 + self.random.integer(4)
+
+    def condition(self, move):
+        return int((move.state + 1 + 3 * move.action) % 5 == move.variables[0])
+
+
+def test_a_route_planner_knows_that_the_last_move_reached_the_goal():
+    tree = {"use": "flat", "planner": "route_planner"}
+    phases = {
+        "explore": {"trials": 60, "set": {"choice.beta": 0}},
+        "test": {"trials": 30, "set": {"choice.beta": 50}},
+    }
+    events = in_python(scenario(tree, Ring(), phases=phases, subjects=1)).events
+    trials = events.query("phase == 'test'").groupby("trial")["goal"]
+    assert list(trials.size()) == [min(int(goal), 5 - int(goal)) for goal in trials.first()]

@@ -113,15 +113,17 @@ def test_mutual_information_and_trial_length_by_hand():
 
 
 @pytest.mark.parametrize(("until", "wanted", "span"), [(4, 4, 4), ({"rewarded": 5, "of": 6}, 5, 6)])
-def test_a_phase_stops_at_its_criterion_or_its_cap(until, wanted, span):
+def test_a_phase_stops_at_its_criterion_or_its_cap(until, wanted, span, notes):
     phases = {"a": {"trials": 25, "until": until}, "b": {"trials": 40}}
     events = both_ways(scenario(Coin(), phases=phases, subjects=12)).events
-    lengths = []
+    lengths, missed = [], 0
     for _, own in events.query("phase == 'a'").groupby("subject"):
         is_met = own["reward"].rolling(span, min_periods=1).sum() >= wanted
         assert not is_met.iloc[:-1].any()
         assert is_met.iloc[-1] or len(own) == 25
         lengths.append(len(own))
+        missed += not is_met.iloc[-1]
+    assert notes.about("before its `until`")[0].startswith(f"In {missed} subjects")
     assert min(lengths) < max(lengths) == 25
     assert len(events.query("phase == 'b'")) == 12 * 40
 
@@ -192,6 +194,29 @@ def test_the_macros_table_follows_copies_and_resets():
     ]
     last = result.events.groupby("phase", observed=True)["latency"].last()
     assert last[["lesion", "back", "afresh"]].tolist() == [0.4, 0.1, 0.4]
+    assert "{x, y}" in str(result.explain(0, phase="back"))
+    assert "{x, y}" not in str(result.explain(0, phase="afresh"))
+
+
+class Beginner(Coin):
+    def enter_phase(self, phase):
+        self.lessons = 0 if phase.is_first else self.lessons
+
+
+@pytest.mark.parametrize("engine", ["python", "compiled"])
+def test_a_revaluation_is_no_new_beginning(engine):
+    model = habitus.Experiment(scenario(Beginner()), tick=10, engine=engine)
+    model.step()
+    model.revalue("juice", 2)
+    model.step()
+    assert model.agents[0].signal("lessons") == 20
+
+
+def test_the_last_bin_has_its_upper_edge():
+    phases = {"only": {"trials": 30, "variables": {"x": [0.1, 1]}}}
+    measures = {"m": LEFT | {"bin": {"by": "x", "low": 0, "high": 1, "width": 0.25}}}
+    result = in_python(scenario(Coin(), phases=phases, measures=measures))
+    assert list(result.measures["n"]) == [3, 0, 0, 3]
 
 
 @pytest.mark.parametrize("by", ["time", "responses"])

@@ -20,7 +20,7 @@ from habitus.engine.population import Listener, Population
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Stretches, Tally
 from habitus.planning.plan import Plan
-from habitus.support.errors import RunError, dotted
+from habitus.support.errors import KeyPath, RunError, dotted
 
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000
@@ -123,12 +123,24 @@ class Batch:
             macros=log.macros(),
             extremes=tally.extremes() if has_measures else np.zeros(0),
             cautions={
-                f"{dotted(path) or 'controller'}: {message}": count
-                for path, plugin in by_path(self.cohort.blueprint)
-                for name, message in plugin.cautions.items()
-                if (count := int(np.count_nonzero(pool.get("controller", *path, *name.split(".")))))
+                message: count
+                for path, message in self._cautions()
+                if (count := int(np.count_nonzero(pool.get(*path))))
             },
         )
+
+    def _cautions(self) -> Iterator[tuple[KeyPath, str]]:
+        """Yield the numbers in a subject that are 0 unless there is something to say, and what."""
+        for path, plugin in by_path(self.cohort.blueprint):
+            for name, message in plugin.cautions.items():
+                where = dotted(path) or "controller"
+                yield ("controller", *path, *name.split(".")), f"{where}: {message}"
+        if any(phase.until for phase in self.cohort.group.phases):
+            where = f"group '{self.cohort.group.name}'"
+            yield (
+                ("performance", "has_missed"),
+                f"{where}: a phase ended before its `until` was met",
+            )
 
     def _simulate(self, rows: range, listeners: list[Listener]) -> Population:
         population = Population(self.cohort, rows, [SignalWatch(), *listeners])

@@ -8,6 +8,8 @@ from habitus.cli.terminal import say, say_where, table
 if TYPE_CHECKING:
     from habitus.results.result import Result
 
+MOST_ROWS = 24
+
 
 def run(
     scenario: options.Scenario,
@@ -61,6 +63,8 @@ def summarise(result: "Result") -> None:
         keys = ["measure", "architecture", "group", "phase"]
         means = result.subjects.groupby(keys, sort=False)["value"].mean().map(figure_text)
         say()
-        table([[*keys, "mean"], *means.reset_index().head(24).to_numpy().tolist()])
+        table([[*keys, "mean"], *means.reset_index().head(MOST_ROWS).to_numpy().tolist()])
+        if len(means) > MOST_ROWS:
+            say(f"and {len(means) - MOST_ROWS:,} more, which are in measures.csv", 2)
     assert result.folder is not None
     say_where(result.folder)

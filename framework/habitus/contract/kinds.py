@@ -55,11 +55,13 @@ class Valuer(Plugin):
 
     Other parts may need it to keep a `prediction_error`, a `reward_rate` for each second, or an
     `advantage`: the last option's error against its state's value, r + V(s') - V(s). One that gives
-    all of a state's actions the same value sets `values_actions` to false.
+    all of a state's actions the same value sets `values_actions` to false. One whose numbers are
+    not expected rewards says what it `gives`, for pictures.
     """
 
     kind: ClassVar[str] = "valuer"
     values_actions: ClassVar[bool] = True
+    gives: ClassVar[str] = "value"
 
     def prepare(self, choice: Choice) -> None:
         """Optional: look at the coming decision, before any value is asked for."""
@@ -244,9 +246,10 @@ class OptionPolicy(Plugin):
 
 
 class ChoiceRule(Plugin):
-    """Turns values into weights."""
+    """Turns values into weights. One that runs a race instead sets `gives_weights` to false."""
 
     kind: ClassVar[str] = "choice_rule"
+    gives_weights: bool = True
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Set `choice.weight` from the available actions' values, which you may overwrite."""

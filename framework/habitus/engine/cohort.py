@@ -1,5 +1,6 @@
 """Build the subjects of one architecture in one group, from a plan."""
 
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -134,8 +135,10 @@ class Cohort:
         known = task.known if self._knows else NO_TRANSITIONS
         is_first = phase.resets or all(each.is_copy for each in self.group.phases[:number])
         variables = self.plan.variables
+        start = Phase(number, frozen(phase.utilities), phase.learning, known, is_first)
         tables = PhaseTables(
-            phase=Phase(number, frozen(phase.utilities), phase.learning, known, is_first),
+            phase=start,
+            under_way=replace(start, is_first=False),
             nodes=task.nodes,
             edges=task.edges,
             episodic=task.episodic,
@@ -158,7 +161,8 @@ class Cohort:
             telling = told[0].copy()
             tables.variants = TaskVariants(of_row, dwell, threshold, amounts, told, telling)
             tables.nodes, tables.edges = Table(**task.nodes.columns), Table(**task.edges.columns)
-            tables.phase.transitions = task.transitions(telling) if self._knows else known
+            known = task.transitions(telling) if self._knows else known
+            tables.phase.transitions = tables.under_way.transitions = known
         return tables
 
     def block(self, phases: list[PhaseTables], values: np.ndarray, capacity: int) -> Block:

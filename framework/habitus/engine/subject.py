@@ -55,6 +55,7 @@ class PhaseTables(Shared):
 
     Attributes:
         phase: What plugins are told about it.
+        under_way: The same, for a subject that is told again after some steps.
         nodes: Its task's true states. See `TaskTables`.
         edges: Its task's edges.
         episodic: Whether the end of a trial is terminal.
@@ -74,6 +75,7 @@ class PhaseTables(Shared):
     """
 
     phase: Phase
+    under_way: Phase
     nodes: Table
     edges: Table
     episodic: bool
@@ -223,7 +225,7 @@ class Subject:
         for outcome in range(len(self.utilities)):
             self.utilities[outcome] = tables.phase.utilities[outcome]
         for plugin in self.plugins:
-            plugin.enter_phase(tables.phase)
+            plugin.enter_phase(tables.phase if self.steps == 0 else tables.under_way)
 
     def act(self, tables: PhaseTables, node: Row, event: Event) -> None:
         """Take one step by the weights from `deliberate`, and describe it in `event`."""
@@ -388,7 +390,7 @@ class Subject:
         self.total_steps += 1
         is_over = progress >= self.length
         if self.performance is not None and tables.criterion is not None:
-            is_over = self.performance.meets(tables.criterion, event) or is_over
+            is_over = self.performance.ends(tables.criterion, event, is_over)
         if is_over:
             self.phase += 1
             self.entered = False

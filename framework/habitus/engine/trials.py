@@ -76,11 +76,18 @@ class Performance:
 
     def __init__(self, states: int, trials: int) -> None:
         self.recent = np.zeros((states, trials), bool)
-        self.is_rewarded = False
+        self.is_rewarded = self.has_missed = False
 
     def clear(self) -> None:
         """Start a phase."""
         self.recent[:], self.is_rewarded = False, False
+
+    def ends(self, criterion: Criterion, event: Event, is_at_limit: bool) -> bool:
+        """Tell whether a step ends its phase, and note if that is without meeting the criterion."""
+        if self.meets(criterion, event):
+            return True
+        self.has_missed = self.has_missed or (is_at_limit and criterion.rewarded > 0)
+        return is_at_limit
 
     def meets(self, criterion: Criterion, event: Event) -> bool:
         """Count a step, and tell whether it ends a trial that meets the criterion."""

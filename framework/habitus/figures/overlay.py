@@ -40,6 +40,7 @@ class Overlay:
         here: The state that the subject is in.
         region: The states in which an option can start.
         arrows: What `flow` stands for, in a few words.
+        values_are: The same for `values`.
     """
 
     flow: Flow | None = None
@@ -48,6 +49,7 @@ class Overlay:
     here: str | None = None
     region: Collection[str] = ()
     arrows: str = ""
+    values_are: str = "Value"
 
 
 def macro_name(macro: Macro) -> str:
@@ -147,7 +149,9 @@ class TaskPicture(ABC):
             low, high = min(values.values()), max(values.values())
             scale = ScalarMappable(Normalize(low, high if high > low else low + 1), self.colour_map)
             bar = ax.inset_axes((1.03, 0.15, 0.03, 0.7))
-            style.figure_of(ax).colorbar(scale, bar, label="Value").ax.tick_params(labelsize=8)
+            style.figure_of(ax).colorbar(scale, bar, label=overlay.values_are).ax.tick_params(
+                labelsize=8
+            )
             colours = scale.to_rgba(np.array(list(values.values())))
             fills |= dict(zip(values, map(to_hex, colours), strict=True))
         return fills

@@ -69,7 +69,9 @@ class _Reader:
             if value is None and isinstance(source, list) and len(source) == 1:
                 value = source[0]
             if value is None and (source is not None or name in own):
-                raise self.sheet.fault(step.row, name, "the scenario has this for every trial here")
+                raise self.sheet.fault(
+                    step.row, name, "it is missing, but this phase has that variable"
+                )
             if isinstance(value, str) and value not in states:
                 raise self.sheet.fault(step.row, name, unknown("state", value, states))
             values.append(states[value] if isinstance(value, str) else value)

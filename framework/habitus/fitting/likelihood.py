@@ -74,7 +74,7 @@ class Likelihood:
         table = cohort.values(zeros)
         table[:, is_free] = values[:, self._columns[is_free]]
         block = cohort.block(cohort.phases(zeros), table, 1)
-        traces = np.zeros((len(self._steps), 1 + len(self.signals)))
+        traces = np.zeros((len(self._steps), 2 + len(self.signals)))
         scorer = Scorer(
             block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces, self._has_latencies
         )
@@ -156,7 +156,7 @@ class Likelihood:
         )
 
     def trace(self, session: Session, values: np.ndarray) -> np.ndarray:
-        """Return, for each step, the chance of the choice and then the `signals`."""
+        """Return, for each step, the choice's chance, its latency's density and the `signals`."""
         scorer = self._score(session, values[None], len(session.steps))
         if scorer.block.subjects.value(0, ("choices", "counter")) > 1:
             raise InputError(

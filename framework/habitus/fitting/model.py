@@ -9,7 +9,7 @@ import numpy as np
 
 from habitus.compiling import follow
 from habitus.contract import trees
-from habitus.contract.declarations import aliases
+from habitus.contract.declarations import aliases, leaves
 from habitus.contract.kinds import Controller
 from habitus.contract.values import Distribution, checked
 from habitus.contract.world import WorldModel
@@ -87,11 +87,19 @@ def _is_usual_model(tree: Controller, path: KeyPath) -> bool:
 
 
 def usual(tree: Controller) -> list[Free]:
-    """Return a preset's own parameters, or else every continuous one that has a finite range."""
-    known_as = trees.names_of(tree)
-    names = list(aliases(type(tree))) or [
+    """Return a preset's own parameters, or else every continuous one that has a finite range.
+
+    A part that has been swapped for one without a preset's parameters has its own instead.
+    """
+    known_as, tied, settings = trees.names_of(tree), aliases(type(tree)), trees.settings_of(tree)
+    places = {name: [path for path, _ in leaves(tree, (name,), None)] for name in tied}
+    names = [name for name, paths in places.items() if any(path in settings for path in paths)]
+    swapped = {path[0] for paths in places.values() for path in paths if path not in settings}
+    covered = {path for paths in places.values() for path in paths}
+    names += [
         known_as[path] + stage
-        for path, (declared, value) in trees.settings_of(tree).items()
+        for path, (declared, value) in settings.items()
+        if not tied or (path[0] in swapped and path not in covered)
         if declared.number_type is float and value is not None and not declared.sizes
         if not (known_as[path] == dotted(path) and _is_usual_model(tree, path[:-1]))
         if declared.typical or math.isfinite(declared.high - declared.low)

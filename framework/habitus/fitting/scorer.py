@@ -22,7 +22,8 @@ class Scorer(Shared):
         has_latencies: Whether recorded latencies are scored too.
         span: The first step, and the one after the last.
         totals: Each subject's log likelihood.
-        traces: For the first subject, by step: the choice's chance, then the block's signals.
+        traces: For the first subject, by step: the choice's chance, the density of its latency (NaN
+            if that is not scored), then the block's signals.
     """
 
     block: Block
@@ -60,11 +61,10 @@ class Scorer(Shared):
                 choice.density[:] = math.nan
             subject.deliberate(node)
             chance = choice.weight[action] / subject.total_weight
-            if is_timed:
-                chance *= choice.density[action]
-                if math.isnan(chance):
-                    raise RunError("it states no distribution of latency, so fit the choices alone")
-            product *= max(chance, FLOOR)
+            density = choice.density[action] if is_timed else math.nan
+            if is_timed and math.isnan(density):
+                raise RunError("it states no distribution of latency, so fit the choices alone")
+            product *= max(chance * density if is_timed else chance, FLOOR)
             if not FLOOR <= product <= 1 / FLOOR:  # a logarithm costs a third as much as a step
                 self.totals[row], product = self.totals[row] + math.log(product), 1.0
             latency = recorded.latency
@@ -77,14 +77,14 @@ class Scorer(Shared):
             subject.controller.learn(step)
             block.journal.written[0] = 0
             if row == 0:
-                self.keep(subject, position, chance)
+                self.keep(subject, position, chance, density)
             position += 1
         self.totals[row] += math.log(product)
         return position
 
     @rarely
-    def keep(self, subject: Subject, position: int, chance: float) -> None:
+    def keep(self, subject: Subject, position: int, chance: float, density: float) -> None:
         """Write a row of `traces`."""
-        self.traces[position, 0] = chance
+        self.traces[position, 0], self.traces[position, 1] = chance, density
         for slot in range(self.block.signals.count):
-            self.traces[position, 1 + slot] = self.block.signals.read(subject, slot)
+            self.traces[position, 2 + slot] = self.block.signals.read(subject, slot)

@@ -128,8 +128,8 @@ class Fitting:
         """Return the log likelihood of the steps after those that were fitted."""
         name, session = order.architecture, self.sessions[order.session]
         values = search.values_at(self.free[name], position)
-        chances = self.fitter.likelihood(name, session).trace(session, values)[order.steps :, 0]
-        return float(np.log(chances.clip(FLOOR)).sum())
+        chances = self.fitter.likelihood(name, session).trace(session, values)[order.steps :, :2]
+        return float(np.log(np.nanprod(chances, axis=1).clip(FLOOR)).sum())
 
     def _row(
         self, name: str, session: Session, values: np.ndarray, estimate: Any
@@ -138,18 +138,19 @@ class Fitting:
         likelihood, free = self.fitter.likelihood(name, session), self.free[name]
         trace, group = likelihood.trace(session, values), likelihood.cohort.group
         phase, state, action = session.steps[:, [PHASE, STATE, ACTION]].T
-        if (trace[:, 0] == 0).any():
-            step = int((trace[:, 0] == 0).argmax())
+        joint, is_timed = np.nanprod(trace[:, :2], axis=1), ~np.isnan(trace[:, 1])
+        if (joint == 0).any():
+            step = int((joint == 0).argmax())
             raise InputError(
                 f"architecture '{name}' rules out step {step} of subject {session.subject} "
                 "at its best parameters. Give it a lapse rate above 0"
             )
         offered = np.array([each.tables.available.sum(axis=1) for each in group.phases])
-        total, choices = float(np.log(trace[:, 0]).sum()), int((offered[phase, state] > 1).sum())
+        total, is_choice = float(np.log(joint).sum()), offered[phase, state] > 1
         row: dict[str, Any] = {"architecture": name, "subject": session.subject}
-        row |= {"log_likelihood": total, "choices": choices}
+        row |= {"log_likelihood": total, "choices": int(is_choice.sum())}
         row["aic"] = 2 * len(free) - 2 * total
-        row["bic"] = len(free) * math.log(max(choices, 1)) - 2 * total
+        row["bic"] = len(free) * math.log(max((is_choice | is_timed).sum(), 1)) - 2 * total
         row |= {n: value for each, value in zip(free, values, strict=True) for n in each.names}
         margins = np.minimum(estimate.position, 1 - estimate.position)
         row["on_bound"] = " ".join(free[i].name for i in np.flatnonzero(margins < ON_BOUND))
@@ -159,7 +160,11 @@ class Fitting:
         columns["phase"] = np.array(group.labels, object)[phase]
         columns["state"] = np.array(group.labels_of["state"], object)[state]
         columns["action"] = np.array(group.labels_of["action"], object)[action]
-        columns |= dict(zip(["probability", *likelihood.signals], trace.T, strict=True))
+        columns |= dict(
+            zip(["probability", "latency_density", *likelihood.signals], trace.T, strict=True)
+        )
+        if not self.fitter.has_latencies:
+            del columns["latency_density"]
         return row, pd.DataFrame(columns)
 
     def _simulated(self, pool: WorkerPool, name: str, values: np.ndarray) -> pd.DataFrame:

@@ -23,6 +23,12 @@ def _chances(choice: Choice, actions: Sequence[str]) -> dict[str, float]:
     return {actions[a]: float(weights[a] / weights.sum()) for a in np.flatnonzero(weights).tolist()}
 
 
+def values_are(subject: Subject) -> str:
+    """Name what a subject's valuers give."""
+    words = {p.gives for _, p in by_path(subject.controller) if isinstance(p, Valuer)}
+    return f"Highest {' and '.join(sorted(words)) or 'value'}"
+
+
 def values_and_policy(
     subject: Subject, tables: PhaseTables, states: Mapping[str, int], actions: Sequence[str]
 ) -> tuple[dict[str, float], Policy]:

@@ -110,7 +110,9 @@ class Replay:
         age = self.age(step, phase)
         event = self.events.iloc[age]
         subjects = self.deciding(age), self.after(age + 1)
-        return explain(event, *subjects, self.cohort.group.seen, self.macros_after(age))
+        on_entry = (self.macro_ages == age) & (self.macros["step"] == 0)  # as by a reset
+        macros = overlays.macros_at(self.macros[(self.macro_ages < age) | on_entry])
+        return explain(event, *subjects, self.cohort.group.seen, macros)
 
     def __repr__(self) -> str:
         cohort = self.cohort

@@ -94,8 +94,9 @@ class Views:
             arrows=_ARROWS.get(self.width or "", ""),
         )
         if has_values and graph.is_readable:
-            values, policy = beliefs.values_and_policy(replay.after(age + 1), *self._where(graph))
-            overlay = replace(overlay, values=values)
+            subject = replay.after(age + 1)
+            values, policy = beliefs.values_and_policy(subject, *self._where(graph))
+            overlay = replace(overlay, values=values, values_are=beliefs.values_are(subject))
             if graph.is_map and self.width == "policy":  # recent visits leave most cells empty
                 overlay = replace(overlay, flow=graph.flow_of(policy), arrows="policy")
         return graph.draw(overlay, ax, self.shown)

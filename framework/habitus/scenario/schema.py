@@ -175,12 +175,16 @@ class Bin(Section):
             raise InputError("`by`, `low`, `high` and `width` go together")
         if self.by is None:
             return unit, 0.0, math.inf, getattr(self, unit)
-        return self.by, self.low or 0.0, self.high or 0.0, self.width or 0.0
+        return (
+            self.by,
+            self.low or 0.0,
+            math.nextafter(self.high or 0.0, math.inf),
+            self.width or 0.0,
+        )
 
     @model_validator(mode="after")
     def _has_bins(self) -> Self:
-        _, low, high, _ = self.span
-        if low >= high:
+        if self.span[0] == self.by and (self.low or 0.0) >= (self.high or 0.0):
             raise InputError("must be above low", ["high"])
         return self
 

@@ -4,6 +4,7 @@ import numpy as np
 
 from habitus import Choice, ChoiceRule, Step, parameter, part
 from habitus_plugins.choice_rules.softmax import Softmax
+from habitus_plugins.choice_rules.weights import need_weights
 
 
 class Lapses(ChoiceRule):
@@ -13,6 +14,10 @@ class Lapses(ChoiceRule):
 
     rule: ChoiceRule = part(Softmax(), about="Chooses when there is no lapse.")
     chance: float = parameter(0.05, low=0.0, high=1.0, about="Of a lapse, at each choice.")
+
+    def validate(self) -> None:
+        """Refuse a race."""
+        need_weights(self, self.rule)
 
     def weigh(self, values: np.ndarray, choice: Choice) -> None:
         """Mix the other rule's probabilities with equal ones."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from habitus import Choice, ChoiceRule, Space, Step, parameter, part
 from habitus_plugins.choice_rules.softmax import Softmax
+from habitus_plugins.choice_rules.weights import need_weights
 from habitus_plugins.sources import DAW_2011
 
 
@@ -24,6 +25,16 @@ class Perseveration(ChoiceRule):
         0.1, low=-100.0, high=100.0, typical=(-5.0, 5.0), about="p or k. Below 0 favours a switch."
     )
     outside: bool = parameter(False, about="Add the bonus to the log weight, not to the value.")
+
+    @property
+    def gives_weights(self) -> bool:  # type: ignore[override]
+        """It does if the other rule does."""
+        return self.rule.gives_weights
+
+    def validate(self) -> None:
+        """Refuse to put a bonus on the weights of a race."""
+        if self.outside:
+            need_weights(self, self.rule)
 
     def setup(self, space: Space) -> None:
         """Keep each state's last action, and the values with their bonus."""

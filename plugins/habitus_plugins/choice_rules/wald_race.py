@@ -1,5 +1,7 @@
 """A race between accumulators, which gives both the choice and its time."""
 
+import math
+
 import numpy as np
 
 from habitus import Choice, ChoiceRule, Space, contaminate, parameter, wald_race
@@ -19,6 +21,7 @@ class WaldRace(ChoiceRule):
 
     source = MILETIC_2021
     shows = ("drift",)
+    gives_weights = False
 
     urgency: float = parameter(2.5, low=0.0, typical=(0.1, 8.0), about="The drift of all (v0).")
     advantage: float = parameter(2.25, low=0.0, typical=(0.0, 10.0), about="Of Q - M (wd).")
@@ -48,7 +51,8 @@ class WaldRace(ChoiceRule):
         wald_race(choice, self.drift, self.threshold, self.random)
         contaminate(choice, self.contaminant, self.window, self.random)
         self.races = min(self.races + 1, MEMORY)
-        self.seconds += (choice.mean_latency() - before - self.seconds) / self.races
+        taken = choice.mean_latency() if math.isnan(choice.recorded) else choice.recorded
+        self.seconds += (taken - before - self.seconds) / self.races
 
     def added_latency(self) -> float:
         """Return the mean time of recent races."""

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from habitus import Choice, Controller, InputError, Space, Step, Valuer, WorldModel, parameter, part
+from habitus_plugins.choice_rules.weights import need_weights
 from habitus_plugins.controllers.flat import Flat
 from habitus_plugins.sources import HUYS_2014
 from habitus_plugins.valuers.state_td import StateTD
@@ -34,6 +35,8 @@ class ApproachBias(Controller):
         if "task.cues" in self.pavlovian.needs:  # it values the cues in view, not what is ahead
             who = type(self.pavlovian).__name__
             raise InputError(f"`pavlovian` needs values of states, which {who} lacks")
+        if isinstance(self.instrumental, Flat):
+            need_weights(self, self.instrumental.choice)
         self.pull = np.zeros(space.actions)
 
     def worth(self, state: int) -> float:

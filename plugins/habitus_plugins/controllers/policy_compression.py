@@ -72,12 +72,12 @@ class PolicyCompression(Controller):
 
     def enter_phase(self, phase: Phase) -> None:
         """Forget the previous state. In a new subject, start q uniform but for any seeding."""
-        self.previous, seeding = -1, self.seeding
+        self.previous = -1
         if phase.is_first:
             self.default[:] = 1.0
             if self.seeded_after >= 0 and self.seeded_action >= 0:
-                self.default[:, self.seeded_action] = 1 / seeding
-                self.default[self.seeded_after, self.seeded_action] = seeding
+                self.default[:, self.seeded_action] = 1 / self.seeding
+                self.default[self.seeded_after, self.seeded_action] = self.seeding
             self.default /= self.default.sum(axis=1, keepdims=True)
 
     @property

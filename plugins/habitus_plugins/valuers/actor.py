@@ -14,6 +14,7 @@ class Actor(Valuer):
     """
 
     source = "Barto, Sutton & Anderson (1983), IEEE Trans Syst Man Cybern 13:834"
+    gives = "preference"
 
     rate: float = parameter(0.1, low=0.0, high=1.0, about="The actor's learning rate.")
     critic_rate: float = parameter(0.1, low=0.0, high=1.0, about="The critic's learning rate.")

@@ -13,6 +13,7 @@ class HabitStrength(Valuer):
     """
 
     source = MILLER_2019
+    gives = "habit strength"
 
     rate: float = parameter(0.001, low=0.0, high=1.0, about="The learning rate (alpha_H).")
 

@@ -53,7 +53,7 @@ class RoutePlanner(Valuer):
         self.has_plan, told = False, phase.transitions
         if self.knows_transitions:
             for n in range(told.count):
-                if told.doubt[n] == 0 and not told.terminal[n]:
+                if told.doubt[n] == 0 and told.ends_trial[n] == 0:
                     self.link(told.state[n], told.action[n], told.next_state[n])
 
     def link(self, state: int, action: int, there: int) -> None:
@@ -65,8 +65,10 @@ class RoutePlanner(Valuer):
         """Note where the action led, and show the step to the rule."""
         if self.subgoals is not None:
             self.subgoals.learn(step)
-        if step.learning and not step.terminal:
+        if step.learning and not step.ends_trial:
             self.link(step.state, step.action, step.next_state)
+        elif step.learning and step.outcome >= 0 and step.goal not in (UNKNOWN, step.state):
+            self.link(step.state, step.action, step.goal)  # wherever the next trial starts
         self.has_plan = self.has_plan and not (step.ends_trial or self.routes.is_stale)
 
     def prepare(self, choice: Choice) -> None:
