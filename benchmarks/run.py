@@ -16,9 +16,8 @@ import by_mesa
 import habitus
 import survey
 from habitus.engine.loops import Mode
-from habitus.fitting.data import sessions
-from habitus.fitting.formats import Events, read_data
-from habitus.fitting.likelihood import Likelihood
+from habitus.fitting.dataset import load
+from habitus.fitting.likelihood import Likelihood, Scoring
 from habitus.fitting.model import usual
 from habitus.planning.resolve import plan_of
 from timing import command, compare, cores, printed, rate_of, steps_a_second
@@ -53,22 +52,17 @@ def likelihood(_):
     events = habitus.run(
         "two_step", subjects=24, architectures=["hybrid"], events="all", set=changes
     ).events
-    design, layout = (
-        habitus.Scenario("two_step").changed(architectures=["hybrid"], subjects=1),
-        Events(["reward"]),
+    data = load(events, "events", {}, "two_step", ["hybrid"], subjects=1)
+    history, free = data.histories[0], usual(data.scenario.architectures["hybrid"])
+    score = Likelihood(
+        plan_of(data.scenario), "hybrid", free, [history], Mode("compiled"), Scoring()
     )
-    sheet = read_data(events, layout, {})
-    session = sessions(layout.steps(sheet), sheet, plan_of(design))[0]
-    free = usual(design.architectures["hybrid"])
-    score = Likelihood(plan_of(design), "hybrid", free, [session], Mode("compiled"))
     values = np.random.default_rng(0).uniform(0.1, 0.9, (20_000, 7)) * [1, 1, 1, 8, 8, 0.5, 1]
-    first, second = session.steps[::2], session.steps[1::2]
-    trials = np.stack(
-        [first[:, 2], second[:, 1] - 1, second[:, 2], session.amounts[1::2, 0]], 1
-    ).astype(int)
-    assert np.allclose(score(session, values[:9]), by_hand.likelihoods(values[:9], trials))
+    second = history.state[1::2] - 1, history.action[1::2], history.amounts[1::2, 0]
+    trials = np.stack([history.action[::2], *second], 1).astype(int)
+    assert np.allclose(score(history, values[:9]), by_hand.likelihoods(values[:9], trials))
     with cores(1):
-        ours = rate_of(lambda: len(score(session, values)))
+        ours = rate_of(lambda: len(score(history, values)))
         compare(
             "likelihood / by hand",
             ours,
@@ -76,7 +70,7 @@ def likelihood(_):
             "likelihoods",
         )
     fit = rate_of(lambda: len(habitus.fit(events, ["hybrid"], scenario="two_step").fits))
-    print(f"fit of 24 subjects from 20 starts: {24 / fit():.1f} s", flush=True)
+    print(f"fit of 24 subjects: {24 / fit():.1f} s", flush=True)
 
 
 def sweeps(_):

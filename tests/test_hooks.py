@@ -8,9 +8,6 @@ import pytest
 
 import habitus
 from habitus import InputError, parameter, part
-from habitus.fitting import data, predictive
-from habitus.fitting.formats import Events, read_data
-from habitus.planning.resolve import plan_of
 from helpers import BANDIT, Coin, both_ways, edge, in_python, scenario
 
 TWO_STAGES = {
@@ -57,11 +54,9 @@ def test_a_measure_and_its_parts_enter_each_phase():
 
 
 def test_they_do_so_on_recorded_data_too():
-    design, layout = habitus.Scenario(REVALUED), Events(["juice"])
-    sheet = read_data(in_python(design).events, layout, {})
-    plan = plan_of(design)
-    values = predictive.observed(plan, data.sessions(layout.steps(sheet), sheet, plan))
-    assert list(values["value"]) == [150, 20] * 3
+    events = in_python(REVALUED).events
+    measures = habitus.fit(events, scenario=REVALUED, engine="python", starts=1).measures
+    assert list(measures.query("source == 'observed'")["mean"]) == [150, 20]
 
 
 class Told(Worth):

@@ -39,6 +39,8 @@ def read(tmp_path, name, content, **settings):
     [
         CSV,
         "\ufeff" + CSV.replace("\n", "\r\n"),
+        CSV.encode("cp1252"),
+        CSV.encode("utf-16"),
         CSV.replace(",", ";").replace("0.", "0,"),
         CSV.replace(",", "\t"),
         CSV.replace(",", " , "),
@@ -63,7 +65,6 @@ def test_a_csv_as_spreadsheets_save_it(tmp_path, text):
         (CSV.replace("outcome", "outcom"), "did you mean 'outcome'"),
         (CSV.replace("action", "act"), "no column 'action'"),
         (CSV.replace("TRUE", "maybe"), "line 3: column 'ends_trial'"),
-        (CSV.encode("cp1252"), "line 2: this is not UTF-8"),
         ('from,action,to,reward\na,b,a,"1,000"\n', "thousands"),
     ],
 )

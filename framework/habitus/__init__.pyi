@@ -50,7 +50,7 @@ from .fitting.formats import Recorded as Recorded
 from .fitting.outcome import Fit as Fit
 from .fitting.outcome import Recovery as Recovery
 from .fitting.recovery import recover as recover
-from .reading.inputs import Sheet as Sheet
+from .reading.sheets import Sheet as Sheet
 from .compiling.hints import rarely as rarely
 from .contract.kinds import Searcher as Searcher
 from .compiling.hints import prefetch as prefetch

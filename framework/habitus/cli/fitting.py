@@ -10,7 +10,7 @@ from habitus.cli.terminal import frame, say, say_where
 from habitus.support.errors import InputError
 
 Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How to estimate.")]
-Starts = Annotated[int, Option(metavar="N", help="Searches for each subject.")]
+Starts = Annotated[int, Option(metavar="N", help="Local searches for each subject.")]
 Fix = Annotated[list[str] | None, Option(metavar="NAME[=VALUE]", help="Hold a parameter.")]
 
 
@@ -39,20 +39,32 @@ def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
 
 
 def fit(
-    data: Annotated[Path, Argument(help="A CSV or Parquet file.")],
+    data: Annotated[list[Path], Argument(help="Files or folders: CSV, TSV, Excel or Parquet.")],
     architectures: options.Architectures = None,
     format_: Annotated[
-        str, Option("--format", metavar="NAME", help="Such as two_step.")
-    ] = "events",
-    scenario: Annotated[str | None, Option(metavar="FILE", help="Where events come from.")] = None,
+        str | None,
+        Option(
+            "--format",
+            metavar="trials|two_step|events",
+            help="By default, trials; with a scenario, events.",
+        ),
+    ] = None,
+    scenario: Annotated[
+        str | None, Option(metavar="FILE", help="Where the data come from.")
+    ] = None,
     map_: Annotated[
         list[str] | None,
         Option(
-            "--map", metavar="COLUMN=HEADING[:OLD=NEW,...]", help="Your own headings and codes."
+            "--map",
+            metavar="COLUMN=HEADING[:OLD=NEW,...]",
+            help="Your own headings and codes. COLUMN==VALUE gives a constant.",
         ),
     ] = None,
+    reset: Annotated[
+        str | None, Option(metavar="COLUMN", help="Start afresh whenever it changes, as in block.")
+    ] = None,
     method: Method = "ml",
-    starts: Starts = 20,
+    starts: Starts = 10,
     fix: Fix = None,
     free: Annotated[list[str] | None, Option(metavar="NAME[=LOW:HIGH]", help="Fit it too.")] = None,
     tie: Annotated[
@@ -62,9 +74,19 @@ def fit(
         list[str] | None, Option(metavar="NAME={distribution: ...}", help="For map.")
     ] = None,
     held_out: Annotated[
-        float, Option(metavar="SHARE", help="Also score this last share unseen.")
-    ] = 0,
-    latencies: Annotated[bool, Option("--latencies", help="Score latencies too.")] = False,
+        str,
+        Option(
+            metavar="0.25|block=3,6|subjects=5",
+            help="Also fit without these, and score them.",
+            show_default=False,
+        ),
+    ] = "0",
+    latencies: Annotated[
+        bool | None, Option(help="Score latencies. By default, if every architecture can.")
+    ] = None,
+    particles: Annotated[
+        int, Option(metavar="N", help="For models that draw for themselves.")
+    ] = 32,
     seed: options.Seed = None,
     set_: options.Set = None,
     out: options.Out = None,
@@ -84,6 +106,8 @@ def fit(
         scenario=scenario,
         format=format_,
         columns=_pairs(map_),
+        reset=reset,
+        particles=particles,
         method=method,  # type: ignore[arg-type]
         starts=starts,
         fix=_values(fix),
@@ -98,12 +122,8 @@ def fit(
         engine=engine.value,
         cluster=cluster,
     )
-    fits = outcome.fits
-    missed = outcome.settings["missed_trials"]
-    say(f"{fits['subject'].nunique():,} subjects; {missed:,} missed trials left out")
-    frame(outcome.comparison)
-    if bounded := int((fits["on_bound"] != "").sum()):
-        say(f"{bounded:,} of {len(fits):,} fits have an estimate on a bound.")
+    say(outcome.verdict)
+    frame(outcome.comparison, finer=("held_out_nats",))
     _finish(outcome, out, "fit", report)
 
 
@@ -115,7 +135,7 @@ def recover(
     subjects: options.Subjects = None,
     spread: Annotated[float, Option(metavar="SD", help="Of the parameters' logits.")] = 0.5,
     method: Method = "ml",
-    starts: Starts = 20,
+    starts: Starts = 10,
     fix: Fix = None,
     seed: options.Seed = None,
     set_: options.Set = None,

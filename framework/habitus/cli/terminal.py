@@ -7,10 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-
-def printable(text: object) -> str:
-    """Show control characters as their escapes."""
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+from habitus.support.errors import printable
 
 
 def say(text: object = "", indent: int = 0) -> None:
@@ -35,10 +32,11 @@ def table(rows: Sequence[Sequence[object]], indent: int = 2) -> None:
         print((start + f"\n{' ' * len(start)}".join(textwrap.wrap(last, room))).rstrip())
 
 
-def frame(rows: Any) -> None:
-    """Print a DataFrame."""
+def frame(rows: Any, finer: Sequence[str] = ()) -> None:
+    """Print a DataFrame, with two decimals or, in the `finer` columns, four."""
+    places = [4 if name in finer else 2 for name in rows.columns]
     cells = [
-        [f"{c:.2f}" if isinstance(c, float) else c for c in row]
+        [f"{c:.{n}f}" if isinstance(c, float) else c for c, n in zip(row, places, strict=True)]
         for row in rows.itertuples(index=False)
     ]
     table([[*row, ""] for row in (rows.columns, *cells)])

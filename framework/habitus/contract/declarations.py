@@ -18,6 +18,7 @@ from habitus.contract.values import STRICT, ByStage, Distribution, checked, whol
 from habitus.support.errors import InputError, KeyPath, dotted
 
 REQUIRED: Any = inspect.Parameter.empty
+Role = Literal["lapse", "latency"]
 UNREAD = "_unread"  # where parameters wait during `setup`, so that reading one is noticed
 
 
@@ -65,6 +66,7 @@ class Parameter(Declaration):
     prior: Distribution | None = None
     names: str | None = None
     typical: tuple[float, float] | None = None
+    role: Role | None = None
 
     @cached_property
     def _adapter(self) -> pydantic.TypeAdapter[Any]:
@@ -173,6 +175,7 @@ def parameter(
     prior: Mapping[str, Any] | None = None,
     sizes: bool = False,
     typical: tuple[float, float] | None = None,
+    role: Role | None = None,
 ) -> Any:
     """Declare a parameter. Validation, `--set`, sweeps, fits and docs all read this.
 
@@ -184,9 +187,11 @@ def parameter(
         prior: A distribution for fitting, such as `{"distribution": "beta", "a": 2, "b": 2}`.
         sizes: Whether it sets the size of an array. Then it cannot vary within a run.
         typical: The range that fits search, if it is narrower than the bounds.
+        role: Fits free a "lapse" rate that is 0, since one slip would rule the model out. They
+            free a part of the "latency" just when latencies are scored.
     """
     belief = checked(Distribution, prior) if prior else None
-    return Parameter(default, about, low, high, sizes, belief, None, typical)
+    return Parameter(default, about, low, high, sizes, belief, None, typical, role)
 
 
 def alias(

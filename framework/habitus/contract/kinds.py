@@ -178,7 +178,13 @@ class Executor(Plugin):
 
     kind: ClassVar[str] = "executor"
 
-    latency: float = parameter(0.1, low=0.0, about="Seconds for each later action of a macro.")
+    latency: float = parameter(
+        0.1,
+        low=0.0,
+        typical=(0.0, 2.0),
+        role="latency",
+        about="Seconds for each later action of a macro.",
+    )
 
     def execute(self, choice: Choice, action: int) -> bool:
         """Weigh a macro's next action and return True, or return False to abandon the macro."""

@@ -165,8 +165,13 @@ class Cohort:
             tables.phase.transitions = tables.under_way.transitions = known
         return tables
 
-    def block(self, phases: list[PhaseTables], values: np.ndarray, capacity: int) -> Block:
-        """Build a subject for each row of the table's values, and room for `capacity` events."""
+    def block(
+        self, phases: list[PhaseTables], values: np.ndarray, capacity: int, resets: bool = False
+    ) -> Block:
+        """Build a subject for each row of the table's values, and room for `capacity` events.
+
+        With `resets`, subjects can start afresh even though no phase says so.
+        """
         group, table, journal = self.group, self.table, Journal()
         staged = [slot for slot, path in enumerate(table.paths) if path in table.staged]
         criteria = [phase.until for phase in group.phases if phase.until]
@@ -189,7 +194,7 @@ class Cohort:
         room = 4 * max(1, -(-len(self.plan.signals) // 4))  # so one more signal rarely recompiles
         return Block(
             subjects=Pool(subject, len(values), self.is_alike),
-            spares=spares if group.rolls_back else None,
+            spares=spares if group.rolls_back or resets else None,
             phases=Pool(phases.__getitem__, len(phases), alike=False),
             events=Pool(lambda _: Event(group.true.outcomes, room, group.true.variables), capacity),
             runs=np.zeros((capacity, 2), np.int64),

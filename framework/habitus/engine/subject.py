@@ -221,11 +221,15 @@ class Subject:
     @rarely
     def announce(self, tables: PhaseTables) -> None:
         """Tell the controller about the phase: at its start, and after any revaluation."""
+        self.tell(tables.phase if self.steps == 0 else tables.under_way)
+
+    def tell(self, phase: Phase) -> None:
+        """Give the controller a phase and its utilities."""
         self.is_informed = True
         for outcome in range(len(self.utilities)):
-            self.utilities[outcome] = tables.phase.utilities[outcome]
+            self.utilities[outcome] = phase.utilities[outcome]
         for plugin in self.plugins:
-            plugin.enter_phase(tables.phase if self.steps == 0 else tables.under_way)
+            plugin.enter_phase(phase)
 
     def act(self, tables: PhaseTables, node: Row, event: Event) -> None:
         """Take one step by the weights from `deliberate`, and describe it in `event`."""

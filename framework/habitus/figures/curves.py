@@ -53,12 +53,12 @@ def _lines(
     ax: Axes, rows: pd.DataFrame, series: list[str], bins: Mapping[str, Any], shift: float = 0
 ) -> None:
     """Draw one phase's curves through the middles of the bins. `high` may cut the last short."""
-    ends = np.minimum(rows["bin"] + _unit(bins)[1], bins.get("high", np.inf))
+    ends = np.minimum(rows["bin"] + unit_of(bins)[1], bins.get("high", np.inf))
     for name, line in rows.assign(bin=(rows["bin"] + ends) / 2).groupby("series", sort=False):
         curve(ax, line, shift, look(series.index(str(name))))
 
 
-def _unit(bins: Mapping[str, Any]) -> tuple[str, float]:
+def unit_of(bins: Mapping[str, Any]) -> tuple[str, float]:
     """Return the words for the axis, and a bin's width."""
     if "by" in bins:
         return _TIMES.get(bins["by"], bins["by"]), bins["width"]
@@ -68,7 +68,9 @@ def _unit(bins: Mapping[str, Any]) -> tuple[str, float]:
 
 def _span(rows: pd.DataFrame, bins: Mapping[str, Any]) -> tuple[float, float]:
     """Return where a phase's axis starts and ends."""
-    return (bins["low"], bins["high"]) if "by" in bins else (0, rows["bin"].max() + _unit(bins)[1])
+    return (
+        (bins["low"], bins["high"]) if "by" in bins else (0, rows["bin"].max() + unit_of(bins)[1])
+    )
 
 
 def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], bins: Mapping[str, Any]) -> None:
@@ -83,7 +85,7 @@ def _end_to_end(ax: Axes, rows: pd.DataFrame, series: list[str], bins: Mapping[s
     ax.update_datalim([(low, 0), (start - gap, 0)], updatey=False)  # where the names go
     ax.autoscale_view()
     style.mark_phases(ax, starts, low, start - gap)
-    ax.set_xlabel(_unit(bins)[0], **AS_TYPED)
+    ax.set_xlabel(unit_of(bins)[0], **AS_TYPED)
     if "by" in bins:
         ticks = MaxNLocator(max(2, 8 // len(starts)), steps=[1, 2, 5]).tick_values(low, high)
         inside = [t for t in np.round(ticks, 12) + 0.0 if low <= t <= high]
@@ -155,7 +157,7 @@ def plot(
             for panel_ax, turn in zip(axes, turns, strict=True):
                 panel, column = band[band["turn"] == turn], rows[rows["turn"] == turn]
                 _lines(panel_ax, panel, series, bins)
-                words = _unit(bins)[0] + " in the phase" * ("by" not in bins)
+                words = unit_of(bins)[0] + " in the phase" * ("by" not in bins)
                 panel_ax.set_xlabel(words, **AS_TYPED)
                 panel_ax.set_xlim(*_span(column, bins))
                 panel_ax.locator_params(axis="x", nbins=5)

@@ -1,10 +1,13 @@
 """Fitted models against the data, and recovered parameters against the true ones."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from habitus.figures import curves, style
 from habitus.figures.style import AS_TYPED
@@ -12,32 +15,88 @@ from habitus.figures.style import AS_TYPED
 MOST_PANELS = 12
 
 
-def observed_and_simulated(rows: pd.DataFrame, panels: Mapping[str, str], shown: bool) -> Figure:
-    """Plot the first source as bars and the others as points. `panels` names each measure's."""
+def _panels(count: int, shown: bool) -> tuple[Figure, list[Axes]]:
+    across = min(3, count)
+    down = -(-count // across)
+    figure = style.new_figure(max(6, 3.6 * across), 3.3 * down + 0.4, shown)
+    return figure, [figure.add_subplot(down, across, number + 1) for number in range(count)]
+
+
+def _look(position: int, **more: Any) -> dict[str, Any]:
+    """Return the look of a source's points. The first is the data."""
+    data = {"color": style.INK, "marker": "s", "linestyle": "none"}
+    return (curves.dot(position - 1) if position else data) | more
+
+
+def _key(figure: Figure, sources: list[str]) -> None:
+    handles = [Line2D([], [], **_look(n)) for n in range(len(sources))]
+    style.legend(figure, handles, sources, loc="outside upper center", ncols=min(5, len(sources)))
+
+
+def _bars(ax: Axes, rows: pd.DataFrame, sources: list[str]) -> None:
+    ticks = list(rows["tick"].unique())
+    for position, source in enumerate(sources):
+        own = rows[rows["source"] == source].set_index("tick").reindex(ticks)
+        x = np.arange(len(ticks)) + 0.7 * ((position + 0.5) / len(sources) - 0.5)
+        if position == 0:
+            ax.bar(np.arange(len(ticks)), own["mean"], 0.8, color="#DDDDDD")
+        ax.errorbar(x, own["mean"], own["sem"], **_look(position))
+    ax.set_xticks(range(len(ticks)), ticks, rotation=20, ha="right", **AS_TYPED)
+
+
+def _curves(ax: Axes, rows: pd.DataFrame, sources: list[str], bins: Mapping[str, Any]) -> None:
+    words, width = curves.unit_of(bins)
+    for source, own in rows.sort_values("bin").groupby("source"):
+        curves.curve(ax, own, width / 2, {"color": _look(sources.index(str(source)))["color"]})
+    ax.set_xlabel(words, **AS_TYPED)
+
+
+def observed_and_simulated(
+    rows: pd.DataFrame, panels: Mapping[str, str], bins: Mapping[str, Any], shown: bool
+) -> Figure:
+    """Plot the first source against the others: as curves if there are `bins`, or else as bars.
+
+    `panels` names the one that each measure goes in.
+    """
     keys = [key for key in ("group", "phase") if rows[key].nunique() > 1]
     rows = rows.assign(tick=rows[[*keys, "measure"]].agg(", ".join, axis=1))
-    parts = list(rows.groupby(rows["measure"].map(panels), sort=False))[:MOST_PANELS]
-    sources = list(rows["source"].unique())
-    across = min(3, len(parts))
-    down = -(-len(parts) // across)
-    figure = style.new_figure(max(6, 4 * across), 3.4 * down + 0.4, shown)
-    for number, (title, part) in enumerate(parts, 1):
-        ax, ticks = figure.add_subplot(down, across, number), list(part["tick"].unique())
-        handles = []
-        for position, source in enumerate(sources):
-            own = part[part["source"] == source].set_index("tick").reindex(ticks)
-            x = np.arange(len(ticks)) + (0.7 * position / len(sources) - 0.25) * (len(sources) > 1)
-            if position == 0:
-                handles.append(ax.bar(np.arange(len(ticks)), own["mean"], 0.8, color="#DDDDDD")[0])
-                ax.errorbar(x, own["mean"], own["sem"], color=style.INK, linestyle="none")
-            else:
-                handles.append(
-                    ax.errorbar(x, own["mean"], own["sem"], **curves.dot(position - 1))[0]
-                )
-        ax.set_xticks(range(len(ticks)), ticks, rotation=20, ha="right", **AS_TYPED)
+    sources, whole = list(rows["source"].unique()), rows[~rows["measure"].isin(bins)]
+    binned = rows[rows["bin"].notna()] if bins else rows[:0]
+    parts = [
+        *whole.groupby(whole["measure"].map(panels), sort=False),
+        *binned.groupby("tick", sort=False),
+    ]
+    figure, axes = _panels(max(1, min(len(parts), MOST_PANELS)), shown)
+    for ax, (title, part) in zip(axes, parts, strict=False):
+        if (name := part["measure"].iloc[0]) in bins:
+            _curves(ax, part, sources, bins[name])
+        else:
+            _bars(ax, part, sources)
         ax.set_ylabel(str(title), **AS_TYPED)
         style.tidy(ax)
-    style.legend(figure, handles, sources, loc="outside upper center", ncols=min(5, len(sources)))
+    if len(parts) > MOST_PANELS:
+        figure.supxlabel(
+            f"{len(parts) - MOST_PANELS} more panels' numbers are in the table.", size=9
+        )
+    _key(figure, sources)
+    return figure
+
+
+def quantiles(rows: pd.DataFrame, shown: bool) -> Figure:
+    """Plot the first source's quantiles of latency as points, and the others' as lines."""
+    keys = [key for key in ("group", "phase", "step") if rows[key].nunique() > 1]
+    rows = rows.assign(step=rows["step"].map({"first": "first step", "later": "later steps"}))
+    parts = list(rows.groupby(keys or ["step"], sort=False))[:MOST_PANELS]
+    sources, (figure, axes) = list(rows["source"].unique()), _panels(len(parts), shown)
+    for ax, (names, part) in zip(axes, parts, strict=True):
+        for source, own in part.groupby("source", sort=False):
+            position = sources.index(str(source))
+            look = _look(position, linestyle="-" if position else "none", markersize=4)
+            ax.errorbar(own["mean"], own["quantile"], xerr=own["sem"], **look)
+        ax.set(xlabel="Latency (s)", ylabel="Share of responses by then", ylim=(0, 1))
+        ax.set_title(", ".join(map(str, names)) if keys else "", size=10, **AS_TYPED)
+        style.tidy(ax)
+    _key(figure, sources)
     return figure
 
 

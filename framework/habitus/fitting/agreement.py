@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from habitus.contract.declarations import parameters
-from habitus.fitting.data import EDGE, PHASE, Session
+from habitus.fitting.data import History
 from habitus.planning.plan import Plan
 from habitus.support.errors import InputError, notes
 from habitus.tasks.chances import binomial_p
@@ -51,18 +51,18 @@ def _stated(
 
 
 def _tries(
-    sessions: list[Session], plan: Plan, of_outcomes: bool
+    histories: list[History], plan: Plan, of_outcomes: bool
 ) -> tuple[list[Chance], pd.DataFrame]:
     """Return the chances, and a row for each time that a subject put one to the test."""
     chances: dict[Chance, int] = {}
     parts = []
-    for name in dict.fromkeys(session.group for session in sessions):
+    for name in dict.fromkeys(history.group for history in histories):
         steps = pd.concat(
-            pd.DataFrame(session.steps[:, [PHASE, EDGE]], columns=["phase", "edge"]).assign(
-                subject=session.subject, place=_places(session)
-            )
-            for session in sessions
-            if session.group == name
+            pd.DataFrame({"phase": history.phase, "edge": history.edge})
+            .assign(subject=history.subject, place=_places(history))
+            .loc[history.is_led | of_outcomes]
+            for history in histories
+            if history.group == name
         )
         for phase, spec in enumerate(plan.groups[name].phases):
             if of_outcomes and (spec.task.is_dynamic or spec.extinction or spec.yoked_to):
@@ -81,10 +81,10 @@ def _tries(
     return list(chances), pd.concat(parts) if parts else pd.DataFrame()
 
 
-def _places(session: Session) -> np.ndarray:
-    """Return each step's trial, or its position if trials are not numbered."""
-    is_numbered = np.isfinite(session.trial).all() and np.ptp(session.trial) > 0
-    return session.trial if is_numbered else np.arange(len(session.trial))
+def _places(history: History) -> np.ndarray:
+    """Return each step's trial, or its position if trials are not numbered through."""
+    is_numbered = np.ptp(history.trial) > 0 and history.block[-1] == history.phase[-1]
+    return history.trial if is_numbered else history.count
 
 
 def _arrival(edge: TransitionSpec) -> str:
@@ -158,10 +158,10 @@ def _likely_cause(chance: Chance, count: Any, plan: Plan, is_few: bool) -> str:
 
 
 def _contradiction(
-    sessions: list[Session], plan: Plan, of_outcomes: bool
+    histories: list[History], plan: Plan, of_outcomes: bool
 ) -> tuple[str, str] | None:
     """Say what is most at odds with the task, and the likely cause."""
-    chances, tries = _tries(sessions, plan, of_outcomes)
+    chances, tries = _tries(histories, plan, of_outcomes)
     if not chances:
         return None
     pooled = _failures(_pooled(tries), chances)
@@ -172,7 +172,7 @@ def _contradiction(
     names = list(dict.fromkeys(single["subject"]))
     rest = tries[~tries["subject"].isin(names)]
     is_theirs = bool(names) and not rest.empty and _failures(_pooled(rest), chances).empty
-    is_theirs = pooled.empty or (is_theirs and 2 * len(names) <= len(sessions))
+    is_theirs = pooled.empty or (is_theirs and 2 * len(names) <= len(histories))
     count: Any = next((single if is_theirs else pooled).itertuples())
     chance = chances[count.chance]
     fact = (
@@ -180,21 +180,25 @@ def _contradiction(
         f"{count.share:.0%} of {count.tries:,} steps, but the task '{chance.task}' says "
         f"{100 * chance.p:.3g}%"
     )
-    if names and len(sessions) > 1 and len(names) > is_theirs:
+    if names and len(histories) > 1 and len(names) > is_theirs:
         listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
-        fact += f" ({len(names)} of {len(sessions)} subjects contradict it alone: {listed})"
-    return fact, _likely_cause(chance, count, plan, is_theirs and len(sessions) > 1)
+        fact += f" ({len(names)} of {len(histories)} subjects contradict it alone: {listed})"
+    return fact, _likely_cause(chance, count, plan, is_theirs and len(histories) > 1)
 
 
-def check_chances(sessions: list[Session], plan: Plan, origin: str) -> None:
+def check_chances(histories: list[History], plan: Plan, origin: str, of_outcomes: bool) -> None:
     """Compare the data with the task's chances, over all subjects and for each.
 
     Models are told where actions lead, so a contradiction there would bias every fit. They are
     not told the chances of outcomes, so there it touches only the simulated measures.
     """
-    if found := _contradiction(sessions, plan, of_outcomes=False):
+    if found := _contradiction(histories, plan, of_outcomes=False):
         raise InputError(f"the data contradict their task: {found[0]}. {found[1]}", origin=origin)
-    if plan.measures and (found := _contradiction(sessions, plan, of_outcomes=True)):
+    if (
+        of_outcomes
+        and plan.measures
+        and (found := _contradiction(histories, plan, of_outcomes=True))
+    ):
         notes.info(
             f"In {origin}, {found[0]}. The fits use the recorded outcomes, but the simulated "
             "measures use the task's chances."

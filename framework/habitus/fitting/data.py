@@ -1,174 +1,195 @@
 """Check recorded steps against a plan's tasks, and number them as the engine does."""
 
-import re
+import math
 from collections import defaultdict
 from dataclasses import dataclass
-from itertools import groupby, pairwise
 
 import numpy as np
 
-from habitus.fitting.formats import Recorded
+from habitus.contract.messages import DEADLINE, GOAL
+from habitus.fitting.formats import REWARD, Recorded
+from habitus.fitting.order import Timeline
 from habitus.planning.group import Group
 from habitus.planning.plan import Plan
-from habitus.reading.inputs import MISSING, Sheet
-from habitus.support.errors import InputError, unknown
+from habitus.reading.sheets import Sheet
+from habitus.support.errors import unknown
 
-PHASE, STATE, ACTION, EDGE = range(4)
+UNGROUPED = "all"  # the name of the group of a scenario that declares none
 
 
 @dataclass(eq=False)
-class Session:
-    """One subject's steps, without its missed trials.
+class History:
+    """One subject's steps, without its missed trials. Each array has an entry for each step.
 
     Attributes:
-        steps: For each, its `PHASE`, `STATE`, `ACTION` and `EDGE`.
-        follows: Whether a step comes straight after the one before, in the same phase.
-        missed: How many trials were left out.
+        group: Its group in the scenario.
+        label: Its group in the data.
+        rows: Where the steps are in the sheet.
+        is_led: Whether the data say where the action led, and not just what came next.
+        follows: Whether a step comes straight after the one before, in the same block.
+        block: How many blocks, sessions or phases had ended.
+        count: How many trials had ended, missed or not, since their numbers began.
+        resets: Whether the subject starts afresh.
     """
 
     subject: str
     group: str
-    steps: np.ndarray
+    label: str
+    rows: np.ndarray
+    phase: np.ndarray
+    state: np.ndarray
+    action: np.ndarray
+    edge: np.ndarray
     amounts: np.ndarray
     latency: np.ndarray
     trial: np.ndarray
-    follows: np.ndarray
-    missed: int
     variables: np.ndarray
+    is_forced: np.ndarray
+    teaches: np.ndarray
+    is_led: np.ndarray
+    follows: np.ndarray
+    block: np.ndarray
+    count: np.ndarray
+    resets: np.ndarray
+    is_held_out: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
 
 
 class _Reader:
-    def __init__(self, group: Group, sheet: Sheet) -> None:
-        self.sheet, self.group = sheet, group
-        self.edges: list[dict[tuple[int, int, int], list[int]]] = []
-        for phase in group.phases:
-            rows, targets, found = phase.tables.rows, phase.tables.target, defaultdict(list)
-            for edge, (row, to) in enumerate(zip(rows.tolist(), targets.tolist(), strict=True)):
-                found[*divmod(row, group.true.actions), to].append(edge)
-            self.edges.append(found)
+    """Numbers the steps of one group. With `any_outcome`, its task does not say what pays."""
+
+    def __init__(self, group: Group, sheet: Sheet, any_outcome: bool) -> None:
+        self.sheet, self.group, self.any_outcome = sheet, group, any_outcome
+        self.names = group.true.names
         self.known: dict[tuple[object, ...], tuple[int, int, int, int]] = {}
 
     def phase(self, step: Recorded) -> int:
         return self.group.labels.index(_pick(self.sheet, step, "phase", self.group.labels))
 
-    def number(self, step: Recorded, column: str) -> int:
-        kind, text = column.removeprefix("next_"), getattr(step, column)
-        names = self.group.true.names[kind]
+    def number(self, step: Recorded, column: str, text: str) -> int:
+        names = self.names[kind := column.removeprefix("next_")]
+        if len(names) == 1 and text == {"state": "", "outcome": REWARD}.get(kind):
+            return 0
         if text not in names:
-            raise self.sheet.fault(step.row, column, unknown(kind, text, names))
+            cause = unknown(kind, text, names) if text else f"say which {kind}: {', '.join(names)}"
+            raise self.sheet.fault(step.row, column, cause[:300])
         return names[text]
 
-    def variables(self, step: Recorded) -> list[float]:
+    def variables(self, step: Recorded, phase: int) -> list[float]:
         """Return a step's value of each variable. Data must have those that its phase has."""
-        if not (names := self.group.true.names["variable"]):
-            return []
-        phase, states = self.group.phases[self.phase(step)], self.group.true.names["state"]
-        own, values = phase.task.plugin.variables if phase.task.plugin else (), []
-        for name in names:
-            source, value = phase.variables.get(name), step.variables.get(name)
-            if value is None and isinstance(source, list) and len(source) == 1:
-                value = source[0]
-            if value is None and (source is not None or name in own):
-                raise self.sheet.fault(
-                    step.row, name, "it is missing, but this phase has that variable"
-                )
-            if isinstance(value, str) and value not in states:
-                raise self.sheet.fault(step.row, name, unknown("state", value, states))
-            values.append(states[value] if isinstance(value, str) else value)
-        return [np.nan if value is None else value for value in values]
+        sheet, spec, values = self.sheet, self.group.phases[phase], []
+        own = spec.task.plugin.variables if spec.task.plugin else ()
+        for name in self.names["variable"]:
+            source = spec.variables.get(name)
+            if sheet.has(step.row, name) and name == GOAL:
+                values.append(float(self.number(step, "state", sheet.columns[name][step.row])))
+            elif sheet.has(step.row, name):
+                values.append(sheet.number(step.row, name))
+            elif name == DEADLINE and name in sheet.columns:
+                values.append(math.nan)
+            elif isinstance(source, list) and len(source) == 1:
+                values.append(source[0])
+            elif source is None and name not in own:
+                values.append(math.nan)
+            else:
+                raise sheet.fault(step.row, name, "it is missing, but this phase has that variable")
+        return values
 
-    def is_missed(self, step: Recorded) -> bool:
-        actions = self.group.true.names["action"]
-        return step.action.casefold() in MISSING and step.action not in actions
-
-    def find(self, step: Recorded, ends_trial: bool | None) -> tuple[int, int, int, int]:
+    def find(
+        self, step: Recorded, after: Recorded | None, follows: bool, ends_trial: bool | None
+    ) -> tuple[int, int, int, int]:
         """Return a step's phase, state, action and edge."""
         delivered = frozenset(name for name, amount in step.outcomes.items() if amount)
-        key = (step.phase, step.state, step.action, step.next_state, delivered, ends_trial)
+        to = step.next_state or (after.state if after else "")
+        is_sure = bool(step.next_state) or (follows and bool(to))
+        key = (step.phase, step.state, step.action, to, is_sure, delivered, ends_trial)
         if key not in self.known:
-            self.known[key] = self._find(step, delivered, ends_trial)
+            self.known[key] = self._find(step, to, is_sure, delivered, ends_trial)
         return self.known[key]
 
     def _find(
-        self, step: Recorded, delivered: frozenset[str], ends_trial: bool | None
+        self, step: Recorded, to: str, is_sure: bool, delivered: frozenset[str], ends: bool | None
     ) -> tuple[int, int, int, int]:
         phase, fault = self.phase(step), self.sheet.fault
-        state, action, to = (self.number(step, key) for key in ("state", "action", "next_state"))
-        spec = self.group.phases[phase]
-        task, tables, what = spec.task, spec.tables, f"'{step.action}' in '{step.state}'"
+        state, action = (self.number(step, key, getattr(step, key)) for key in ("state", "action"))
+        spec, row = self.group.phases[phase], state * self.group.true.actions + action
+        task, tables = spec.task, spec.tables
+        what = f"'{step.action}' in '{self.group.labels_of['state'][state]}'"
         if not tables.available[state, action]:
             raise fault(step.row, "action", f"the task has no {what}")
-        edges = self.edges[phase].get((state, action, to))
-        if not edges:
-            raise fault(step.row, "next_state", f"{what} never leads to '{step.next_state}'")
-        pattern = [name in delivered for name in self.group.true.names["outcome"]]
-        fitting = [edge for edge in edges if list(tables.amounts[edge] != 0) == pattern]
+        target = self.number(step, "next_state", to) if is_sure else self.names["state"].get(to)
+        possible = list(range(tables.first[row], tables.first[row + 1]))
+        edges = [edge for edge in possible if tables.target[edge] == target]
+        if is_sure and not edges:
+            raise fault(step.row, "next_state", f"{what} never leads to '{to}'")
+        edges, paid = edges or possible, {self.number(step, "outcome", n) for n in delivered}
+        fitting = [edge for edge in edges if set(np.flatnonzero(tables.amounts[edge])) == paid]
         may_withhold = spec.extinction or (task.is_dynamic and not fitting)
-        if spec.yoked_to or (may_withhold and not delivered):
+        if spec.yoked_to or (may_withhold and not delivered) or (self.any_outcome and not fitting):
             fitting = edges
         if not fitting or (spec.extinction and delivered):
             outcomes = " + ".join(delivered) or "nothing"
             raise fault(step.row, "outcome", f"{what} never delivers {outcomes} here")
-        fitting = [edge for edge in fitting if tables.ends_trial[edge] == ends_trial] or fitting
+        fitting = [edge for edge in fitting if tables.ends_trial[edge] == ends] or fitting
         effects = {(tables.ends_trial[edge], tables.learning[edge]) for edge in fitting}
-        if len(effects) > 1 and ends_trial is None:
+        if len(effects) > 1 and ends is None:
             cause = f"without this column, {what} may or may not end a trial"
             raise fault(step.row, "trial", cause)
         return phase, state, action, fitting[0]
 
-    def session(self, steps: list[Recorded]) -> Session:
-        """Order one subject's steps, drop each trial with a missed choice, and check the rest."""
-        who = steps[0].subject, self.group.name
-        begun = set()
-        for trial, (step, *_) in groupby(steps, lambda step: (step.phase, step.trial)):
-            if step.step is None and step.trial is not None and trial in begun:
-                cause = f"trial {step.trial:g} comes again after another; number them through"
-                raise self.sheet.fault(step.row, "trial", cause)
-            begun.add(trial)
-        steps = sorted(steps, key=lambda s: (self.phase(s), s.trial or 0, s.step or 0))
-        for first, second in pairwise(steps):
-            place = (first.phase, first.trial, first.step)
-            if first.step is not None and place == (second.phase, second.trial, second.step):
-                earlier = f"{self.sheet.unit} {self.sheet.lines[first.row]}"
-                raise self.sheet.fault(second.row, "trial", f"this repeats {earlier}")
-        missed = {
-            (s.phase, s.trial if s.trial is not None else s.row) for s in steps if self.is_missed(s)
-        }
-        has_trials = len({s.trial for s in steps}) > 1
-        steps = [s for s in steps if not self.is_missed(s)]
-        steps = [s for s in steps if not (has_trials and (s.phase, s.trial) in missed)]
-        if not steps:
-            raise InputError(f"subject {who[0]} has no complete trial", origin=str(self.sheet.path))
-        follows, ends = [False], []
-        for first, second in pairwise(steps):
-            gaps = (second.trial or 0) - (first.trial or 0), (second.step or 0) - (first.step or 0)
-            is_next = has_trials or not missed or second.row == first.row + 1
-            follows.append(first.phase == second.phase and max(gaps) <= 1 and is_next)
-            ends.append(None if first.trial is None else first.trial != second.trial)
-        numbers = [self.find(step, end) for step, end in zip(steps, [*ends, True], strict=True)]
-        for position in np.flatnonzero(follows).tolist():
-            before, step = steps[position - 1], steps[position]
-            if before.next_state != step.state and not ends[position - 1]:
-                cause = f"it is '{step.state}', but the step before led to '{before.next_state}'"
-                raise self.sheet.fault(step.row, "state", cause)
-        outcomes = self.group.true.names["outcome"]
-        amounts = np.array([[step.outcomes.get(name, 0.0) for name in outcomes] for step in steps])
-        latency, trial = np.array([(step.latency, step.trial) for step in steps], float).T.copy()
-        return Session(
-            *who,
-            np.array(numbers),
-            amounts,
-            latency,
-            trial,
-            np.array(follows),
-            len(missed),
-            np.array([self.variables(step) for step in steps]),
+    def numbers(self, line: Timeline) -> list[tuple[int, int, int, int]]:
+        """Find each step of a timeline, and check that it begins where the last one led."""
+        found = []
+        nexts = zip([*line.steps[1:], None], [*line.follows[1:], False], strict=True)
+        for step, (after, follows) in zip(line.steps, nexts, strict=True):
+            ends = None if step.trial is None else not (after and after.trial == step.trial)
+            if follows and after and not ends and step.next_state not in ("", after.state):
+                cause = f"it is '{after.state}', but the step before led to '{step.next_state}'"
+                self.find(step, after, follows, ends)
+                raise self.sheet.fault(after.row, "state", cause)
+            found.append(self.find(step, after, follows, True if after is None else ends))
+        return found
+
+    def history(self, lines: list[Timeline]) -> History:
+        """Join one subject's phases."""
+        lines = sorted(lines, key=lambda line: self.phase(line.steps[0]))
+        steps = [step for line in lines for step in line.steps]
+        phase, state, action, edge = np.concatenate([self.numbers(line) for line in lines]).T.copy()
+        amounts = np.zeros((len(steps), self.group.true.outcomes))
+        for position, step in enumerate(steps):
+            for name, amount in step.outcomes.items():
+                amounts[position, self.number(step, "outcome", name)] = amount
+        blocks = np.concatenate([np.diff(line.block, prepend=-1) > 0 for line in lines])
+        own = zip(steps, phase.tolist(), strict=True) if self.names["variable"] else ()
+        return History(
+            subject=steps[0].subject,
+            group=self.group.name,
+            label=steps[0].group or self.group.name,
+            rows=np.array([step.row for step in steps]),
+            phase=phase,
+            state=state,
+            action=action,
+            edge=edge,
+            amounts=amounts,
+            latency=np.array([step.latency for step in steps]),
+            trial=np.array([step.trial for step in steps], float),
+            variables=np.reshape([self.variables(*pair) for pair in own], (len(steps), -1)),
+            is_forced=np.array([step.is_forced for step in steps], bool),
+            teaches=np.array([step.teaches for step in steps], bool),
+            is_led=np.array([bool(step.next_state) for step in steps]),
+            follows=np.concatenate([line.follows for line in lines]),
+            block=np.cumsum(blocks) - 1,
+            count=np.concatenate([line.count for line in lines]),
+            resets=np.zeros(len(steps), bool),
+            is_held_out=np.zeros(len(steps), bool),
         )
 
 
 def _pick(sheet: Sheet, step: Recorded, column: str, known: list[str]) -> str:
     name: str = getattr(step, column)
-    if not name and len(known) == 1:
+    if len(known) == 1 and (not name or (column, known[0]) == ("group", UNGROUPED)):
         return known[0]
     if name not in known:
         cause = unknown(column, name, known) if name else f"say which {column}: {', '.join(known)}"
@@ -176,24 +197,11 @@ def _pick(sheet: Sheet, step: Recorded, column: str, known: list[str]) -> str:
     return name
 
 
-def _check_subjects(steps: list[Recorded], sheet: Sheet) -> None:
-    """Refuse a subject with no name, and two whose names differ in their spelling alone."""
-    spelled: dict[str, str] = {}
-    for name, step in {step.subject: step for step in reversed(steps)}.items():
-        own = name.rpartition("/")[2]
-        if own.casefold() in MISSING or name.casefold() in MISSING or re.fullmatch("#.*[!?]", name):
-            raise sheet.fault(step.row, "subject", f"'{name}' does not name a subject")
-        plain = re.sub(r"(^|/)0*(\d+?)([.,]0+)?$", r"\1\2", name.casefold())
-        if spelled.setdefault(plain, name) != name:
-            cause = f"are '{spelled[plain]}' and '{name}' one subject? Spell them alike or apart"
-            raise sheet.fault(step.row, "subject", cause)
-
-
-def sessions(steps: list[Recorded], sheet: Sheet, plan: Plan) -> list[Session]:
-    """Return each subject's session, in order of first appearance."""
-    _check_subjects(steps, sheet)
+def histories(lines: list[Timeline], sheet: Sheet, plan: Plan, any_outcome: bool) -> list[History]:
+    """Return each subject's history, in order of first appearance."""
     subjects = defaultdict(list)
-    for step in steps:
-        subjects[step.subject, _pick(sheet, step, "group", list(plan.groups))].append(step)
-    readers = {name: _Reader(group, sheet) for name, group in plan.groups.items()}
-    return [readers[group].session(own) for (_, group), own in subjects.items()]
+    for line in lines:
+        for step in line.steps[:1]:
+            subjects[step.subject, _pick(sheet, step, "group", list(plan.groups))].append(line)
+    readers = {name: _Reader(group, sheet, any_outcome) for name, group in plan.groups.items()}
+    return [readers[group].history(own) for (_, group), own in subjects.items()]

@@ -2,133 +2,165 @@
 
 import threading
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special
+from scipy import special, stats
 
 from habitus.batch.pool import WorkerPool
-from habitus.engine.loops import Engine, Mode
-from habitus.fitting import search
-from habitus.fitting.data import Session
-from habitus.fitting.likelihood import Likelihood
+from habitus.engine.loops import Mode
+from habitus.fitting import intervals, search
+from habitus.fitting.data import History
+from habitus.fitting.laplace import laplace
+from habitus.fitting.likelihood import Likelihood, Scoring
 from habitus.fitting.model import Free
 from habitus.planning.plan import Plan
+from habitus.support.errors import InputError
 
 ROUNDS, SETTLED, LEAST_VARIANCE = 50, 0.01, 1e-3
+Z = stats.norm.ppf([[0.025], [0.975]])
+
+Population = tuple[np.ndarray, np.ndarray]  # the mean and the variance of the positions' logits
 
 
 class Order(NamedTuple):
-    """One subject's first `steps`. `belief` is a start, and a prior's mean and variance."""
+    """One set of parameters to find, for one subject or for several together.
+
+    Attributes:
+        is_training: Whether held-out steps are left out.
+        has_intervals: Whether those are wanted.
+        belief: For Laplace's approximation: a start, and a population's mean and variance.
+    """
 
     architecture: str
-    session: int
-    steps: int
+    subjects: tuple[int, ...]
+    is_training: bool = False
+    has_intervals: bool = False
     has_priors: bool = False
     belief: tuple[np.ndarray, np.ndarray, np.ndarray] | None = None
 
 
 class Estimate(NamedTuple):
-    """One subject's fit. With a `belief`, it has the variance of its logits and its evidence."""
+    """One fit.
+
+    Attributes:
+        interval: The lowest and the highest position of each parameter.
+        agreeing: How many searches reached this peak, if several were made.
+        variance: With `log_evidence`, what Laplace's approximation gives.
+    """
 
     position: np.ndarray
+    interval: Any = None
+    agreeing: int | None = None
     variance: Any = None
     log_evidence: float | None = None
 
 
+@dataclass(eq=False)
 class Fitter:
-    """Fits sessions. A subject's starts depend on the seed and its name alone."""
+    """Fits histories. A subject's searches depend on the seed and its name alone."""
 
-    def __init__(
-        self,
-        plan: Plan,
-        free: dict[str, list[Free]],
-        sessions: Sequence[Session],
-        engine: Engine,
-        starts: int,
-        has_latencies: bool,
-    ) -> None:
-        self.has_latencies = has_latencies
-        self.plan, self.free, self.sessions, self.starts = plan, free, sessions, starts
-        self.mode, self._own = Mode(engine), threading.local()
+    plan: Plan
+    free: dict[str, list[Free]]
+    histories: Sequence[History]
+    mode: Mode
+    scoring: Scoring
+    starts: int
+    _own: threading.local = field(default_factory=threading.local)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Fitter, (
-            self.plan,
-            self.free,
-            self.sessions,
-            self.mode.engine,
-            self.starts,
-            self.has_latencies,
-        )
+        return Fitter, (self.plan, self.free, self.histories, self.mode, self.scoring, self.starts)
 
-    def likelihood(self, architecture: str, session: Session) -> Likelihood:
-        """Return this thread's likelihood for a session's group."""
+    def likelihood(self, architecture: str, history: History) -> Likelihood:
+        """Return this thread's likelihood for a history's group."""
         made: dict[object, Likelihood] = vars(self._own).setdefault("made", {})
-        key = architecture, session.group, len(self.free[architecture])
-        if key not in made:
-            alike = [each for each in self.sessions if each.group == session.group]
-            made[key] = Likelihood(
-                self.plan,
-                architecture,
-                self.free[architecture],
-                alike,
-                self.mode,
-                self.has_latencies,
-            )
+        free = self.free[architecture]
+        if (key := (architecture, history.group, len(free))) not in made:
+            alike = [each for each in self.histories if each.group == history.group]
+            made[key] = Likelihood(self.plan, architecture, free, alike, self.mode, self.scoring)
         return made[key]
 
     def do(self, order: Order, stop: threading.Event) -> Estimate:
-        """Fit one subject."""
-        session, free = self.sessions[order.session], self.free[order.architecture]
-        likelihood = self.likelihood(order.architecture, session)
+        """Find one set of parameters."""
+        free, histories = self.free[order.architecture], [self.histories[n] for n in order.subjects]
+        pairs = [(self.likelihood(order.architecture, each), each) for each in histories]
         low, high = search.values_at(free, np.array([[0.0], [1.0]]))
 
         def score(positions: np.ndarray) -> np.ndarray:
             if stop.is_set():
                 raise KeyboardInterrupt
-            return likelihood(
-                session, np.minimum(low + positions * (high - low), high), order.steps
-            )
+            values = np.minimum(low + positions * (high - low), high)
+            return np.asarray(sum(own(each, values, order.is_training) for own, each in pairs))
 
+        if not free:
+            evidence = score(np.zeros((1, 0))).item() if order.belief else None
+            return Estimate(np.zeros(0), np.zeros((2, 0)), None, np.zeros(0), evidence)
+        for likelihood, _ in pairs:
+            likelihood.has_drawn = False
         if order.belief is not None:
-            mode, variance, evidence = search.laplace(score, *order.belief)
-            return Estimate(special.expit(mode), variance, evidence)
-        generator = np.random.default_rng([self.plan.seed, zlib.crc32(session.subject.encode())])
-        goal = search.with_priors(score, free) if order.has_priors else score
-        return Estimate(search.best_of(goal, free, self.starts, generator))
+            mode, variance, evidence = laplace(score, *order.belief)
+            interval = special.expit(mode + Z * np.sqrt(variance))
+            if pairs[0][0].has_drawn:
+                raise InputError(
+                    f"architecture '{order.architecture}' draws random numbers itself, so its "
+                    "likelihood is too rough for a hierarchical fit. Use --method map"
+                )
+            return Estimate(special.expit(mode), interval, None, variance, evidence)
+        names = (zlib.crc32(each.subject.encode()) for each in histories)
+        generator = np.random.default_rng([self.plan.seed, *names])
+        land = search.Landscape(
+            search.with_priors(score, free) if order.has_priors else score, free
+        )
+        heights = search.explore(land, self.starts, generator, lambda: pairs[0][0].has_drawn)
+        interval = None
+        if order.has_intervals:
+            values = search.values_at(free, land.positions(land.best))
+            interval = intervals.profile(land, generator, pairs[0][0].noise(histories[0], values))
+        agreeing = sum(height > land.height - search.SAME for height in heights)
+        return Estimate(land.positions(land.best), interval, agreeing if heights else None)
 
-    def estimate(
-        self, pool: WorkerPool, orders: list[Order], method: str, advance: Any
-    ) -> tuple[list[Estimate], Any]:
-        """Fit one architecture. A hierarchical fit also gives its logits' mean and variance."""
-        found, first = [], (order._replace(has_priors=method == "map") for order in orders)
-        for _, estimate in pool.in_order(self.do, first):
+    def trace(self, order: tuple[str, int, np.ndarray], stop: threading.Event) -> np.ndarray:
+        """Return the traces of an architecture on one subject, at a position."""
+        name, number, position = order
+        history, values = self.histories[number], search.values_at(self.free[name], position)
+        return self.likelihood(name, history).traces(history, values)
+
+    def each(
+        self,
+        pool: WorkerPool,
+        orders: list[Order],
+        advance: Callable[[float], None] = float,  # type: ignore[assignment]
+    ) -> list[Estimate]:
+        """Do some orders."""
+        found = []
+        for order, estimate in pool.in_order(self.do, orders):
             found.append(estimate)
-            advance(1)
-        if method != "hierarchical":
-            return found, None
-        if not self.free[orders[0].architecture]:
-            scores = (
-                self.likelihood(o.architecture, s)(s, np.zeros((1, 0)), o.steps)
-                for o, s in zip(orders, self.sessions, strict=True)
-            )
-            return [Estimate(np.zeros(0), None, score.item()) for score in scores], None
-        # Expectation-maximisation (Huys et al. 2011), from the subjects' own fits.
-        logits = special.logit(np.array([each.position for each in found]).clip(0.01, 0.99))
+            advance(len(order.subjects))
+        return found
+
+    def under(
+        self, pool: WorkerPool, orders: list[Order], own: list[Estimate], population: Population
+    ) -> list[Estimate]:
+        """Fit subjects as members of a population, starting from their own estimates."""
+        logits = (special.logit(each.position.clip(1e-5, 1 - 1e-5)) for each in own)
+        again = [o._replace(belief=(z, *population)) for o, z in zip(orders, logits, strict=True)]
+        return self.each(pool, again)
+
+    def together(
+        self, pool: WorkerPool, orders: list[Order], found: list[Estimate]
+    ) -> tuple[list[Estimate], Population]:
+        """Fit subjects and their population by expectation-maximisation (Huys et al. 2011)."""
+        found = [each._replace(position=each.position.clip(0.01, 0.99)) for each in found]
+        logits = special.logit(np.array([each.position for each in found]))
         mean, variance, before = logits.mean(axis=0), logits.var(axis=0) + 1, -np.inf
         for _ in range(ROUNDS):
-            again = (
-                o._replace(belief=(z, mean, variance)) for o, z in zip(orders, logits, strict=True)
-            )
-            found = [estimate for _, estimate in pool.in_order(self.do, again)]
+            found = self.under(pool, orders, found, (mean, variance))
             total = sum(each.log_evidence or 0.0 for each in found)
             if abs(total - before) < SETTLED * len(found) / 10:
                 break
             logits, before = special.logit(np.array([each.position for each in found])), total
-            mean = logits.mean(axis=0)
-            variance = (
-                logits.var(axis=0) + np.mean([each.variance for each in found], axis=0)
-            ).clip(LEAST_VARIANCE)
+            mean, within = logits.mean(axis=0), np.mean([e.variance for e in found], axis=0)
+            variance = (logits.var(axis=0) + within).clip(LEAST_VARIANCE)
         return found, (mean, variance)

@@ -1,18 +1,18 @@
 """Layouts of recorded data. Packages add theirs to the entry-point group `habitus.formats`."""
 
-import re
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Mapping
 from importlib.metadata import entry_points
-from pathlib import Path
+from statistics import median
 from typing import Any, ClassVar, NamedTuple
 
-import pandas as pd
-
-from habitus.contract.messages import GOAL
-from habitus.reading.inputs import Sheet, composed, heading, read_sheet, refuse_slips
+from habitus.reading.sheets import Sheet, is_missing
+from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, unknown
 
-MOST_BYTES = 2**30
+SUBJECT = ("subjID", "participant")  # other headings of the column `subject`
+REWARD = "reward"  # an outcome of this name also stands for a scenario's only one
+SLOWEST = 60.0  # seconds: a median latency above this is surely in another unit
 
 
 class Recorded(NamedTuple):
@@ -20,9 +20,12 @@ class Recorded(NamedTuple):
 
     Attributes:
         row: Where it is in the sheet, for messages.
+        state: It may be empty if the task has only one.
+        next_state: It may be empty if that is where the next step begins.
         outcomes: The amount of each outcome that was delivered.
         step: Its place in the phase or the trial, if the rows may be out of order.
-        variables: The trial's numbers, such as its `deadline`, and the name of its `goal`.
+        is_forced: Whether the subject had no choice. The step then teaches, but is not scored.
+        teaches: False if the subject was not shown its outcome.
     """
 
     row: int
@@ -35,48 +38,90 @@ class Recorded(NamedTuple):
     step: float | None = None
     group: str = ""
     phase: str = ""
-    latency: float = float("nan")
-    variables: Mapping[str, float | str] = {}
+    latency: float = math.nan
+    is_forced: bool = False
+    teaches: bool = True
 
 
 class DataFormat:
-    """Reads one layout of table.
+    """Reads one layout of table. Every layout may also have the columns `session` and `block`.
 
     Attributes:
         columns: Each column that it reads, with the other headings that it may have.
         needed: The columns that must be there.
+        may_restart: Whether trial numbers that start again are enough to mark a new block.
+        knows_outcomes: Whether its own scenario says what actions pay. If not, a simulation
+            borrows outcomes from the subject's nearby trials.
     """
 
     columns: ClassVar[Mapping[str, tuple[str, ...]]]
     needed: ClassVar[tuple[str, ...]]
+    may_restart: ClassVar[bool] = False
+    knows_outcomes: ClassVar[bool] = True
 
     def steps(self, sheet: Sheet) -> list[Recorded]:
         """Return the steps. Raise `sheet.fault(...)` for a cell that is miscoded."""
         raise NotImplementedError
 
     def scenario(self, steps: list[Recorded]) -> dict[str, Any] | None:
-        """Return the `tasks`, `phases` and `measures` that such data come from, if known."""
+        """Return the `tasks`, `phases` and `measures` that such data come from, if known.
+
+        The steps are each subject's in turn, in order of time, without the missed trials.
+        """
         return None
+
+    def blank_steps(self, sheet: Sheet) -> list[Recorded]:
+        """Return a missed step for each row, with its subject, its group and its trial.
+
+        If a subject's name is in more than one group, every subject is called `group/subject`.
+        """
+        rows = range(len(sheet.lines))
+        names = [sheet.name(row, "subject") for row in rows]
+        groups = sheet.columns.get("group", [""] * len(names))
+        if len(set(zip(groups, names, strict=True))) > len(set(names)):
+            names = [f"{sheet.name(row, 'group')}/{names[row]}" for row in rows]
+        steps, counts = [], dict.fromkeys(names, 0)
+        for row, name in enumerate(names):
+            counts[name] += 1
+            trial = sheet.number(row, "trial") if "trial" in sheet.columns else counts[name]
+            steps.append(Recorded(row, name, "", "", "", {}, trial, 0, groups[row]))
+        return steps
+
+    def seconds(self, sheet: Sheet, column: str, rows: list[int]) -> dict[int, float]:
+        """Read those of these rows that have a time, and refuse one in milliseconds."""
+        times = {row: sheet.number(row, column) for row in rows if sheet.has(row, column)}
+        for row in (row for row, time in times.items() if time < 0):
+            raise sheet.fault(row, column, "it is negative")
+        if times and (usual := median(times.values())) > SLOWEST:
+            remedy = f"--map {column}={sheet.titles[column]}/1000"
+            cause = f"times are in seconds, but the median is {usual:g}. For milliseconds: {remedy}"
+            raise sheet.fault(next(iter(times)), column, cause)
+        return times
 
 
 class Events(DataFormat):
-    """The columns of `events.parquet`."""
+    """The columns of `events.parquet`. A task with one state needs no column of states."""
 
-    needed = ("subject", "state", "action", "next_state", "outcome")
     optional = ("architecture", "point", "group", "phase", "trial", "step", "amount", "latency")
-    columns: ClassVar = dict.fromkeys((*needed, *optional), ())
 
-    def __init__(self, outcomes: list[str], variables: Sequence[str] = ()) -> None:
-        self.outcomes, self.variables = outcomes, variables
-        more = (*(f"amount:{name}" for name in outcomes), *variables)
-        vars(self)["columns"] = {**self.columns, **dict.fromkeys(more, ())}
+    def __init__(self, scenario: Scenario) -> None:
+        tasks, self.outcomes = scenario.tasks.values(), list(scenario.outcomes)
+        self.actions = {action for task in tasks for action in task.actions}
+        places = ("state", "next_state") * (len({s for task in tasks for s in task.states}) > 1)
+        more = (*(f"amount:{name}" for name in self.outcomes), *scenario.variables)
+        plain = dict.fromkeys(
+            ("state", "action", "next_state", "outcome", *self.optional, *more), ()
+        )
+        vars(self)["needed"] = ("subject", *places, "action", "outcome")
+        vars(self)["columns"] = plain | ({} if places else {"action": ("choice",)})
+        vars(self)["columns"] |= {"subject": SUBJECT}
 
     def _delivered(self, sheet: Sheet, row: int) -> dict[str, float]:
         text = sheet.columns["outcome"][row]
         amount = sheet.number(row, "amount") if sheet.has(row, "amount") else None
         if text in self.outcomes:
             return {text: 1.0 if amount is None else amount}
-        if sheet.is_missing(row, "outcome"):
+        if is_missing(text):
             if amount:
                 raise sheet.fault(row, "outcome", "there is an amount, but no outcome")
             return {}
@@ -90,7 +135,7 @@ class Events(DataFormat):
 
     def steps(self, sheet: Sheet) -> list[Recorded]:
         """Read a step from each row. Subjects of several groups are named `group/subject`."""
-        cells = dict.fromkeys(self.optional, [""] * len(sheet.lines)) | sheet.columns
+        cells = dict.fromkeys(self.columns, [""] * len(sheet.lines)) | sheet.columns
         keys = [key for key in ("architecture", "point", "group") if len(set(cells[key])) > 1]
         steps = []
         for row in range(len(sheet.lines)):
@@ -100,12 +145,14 @@ class Events(DataFormat):
             if numbers.get("latency", 0) < 0:
                 raise sheet.fault(row, "latency", "it is negative")
             who = "/".join([*(cells[key][row] for key in keys), sheet.name(row, "subject")])
-            names = [cells[key][row] for key in ("state", "action", "next_state", "group", "phase")]
-            step = Recorded(row, who, names[0], names[1], names[2], self._delivered(sheet, row))
-            given = (name for name in self.variables if sheet.has(row, name))
-            own = {n: cells[n][row] if n == GOAL else sheet.number(row, n) for n in given}
-            step = step._replace(group=names[3], phase=names[4], variables=own)
-            steps.append(step._replace(**numbers))  # type: ignore[arg-type]
+            state, action, to = (cells[key][row] for key in ("state", "action", "next_state"))
+            if action not in self.actions and is_missing(action):
+                action = ""
+            elif "next_state" in self.needed:
+                to = sheet.name(row, "next_state")
+            step = Recorded(row, who, state, action, to, self._delivered(sheet, row))
+            own = {key: cells[key][row] for key in ("group", "phase")}
+            steps.append(step._replace(**numbers, **own))  # type: ignore[arg-type]
         return steps
 
 
@@ -116,63 +163,3 @@ def find_format(name: str) -> DataFormat:
         raise InputError(unknown("format", name, ["events", *entries]))
     found: DataFormat = entries[name].load()()
     return found
-
-
-def _sheet_of(frame: pd.DataFrame, origin: str, known: Mapping[str, Any], needed: Any) -> Sheet:
-    names = {heading(each): name for name, others in known.items() for each in (name, *others)}
-    columns, others = {}, [str(title) for title in frame if heading(str(title)) not in names]
-    for title, values in frame.items():
-        if name := names.get(heading(str(title))):
-            if name in columns:
-                raise InputError(f"two columns mean '{name}'", origin=origin)
-            cells = values.astype(object).where(values.notna(), "").tolist()
-            columns[name] = [
-                f"{c:.0f}" if isinstance(c, float) and c.is_integer() else composed(str(c))
-                for c in cells
-            ]
-    if missing := [name for name in needed if name not in columns]:
-        raise InputError(f"there is no column '{missing[0]}'", origin=origin)
-    return Sheet(Path(origin), columns, list(range(len(frame))), others, ",", "row")
-
-
-def read_data(
-    data: str | Path | pd.DataFrame, layout: DataFormat, mapping: Mapping[str, str]
-) -> Sheet:
-    """Read a table. `mapping` gives, for a column, `HEADING` or `HEADING:OLD=NEW,OLD=NEW`."""
-    for name in mapping.keys() - layout.columns.keys():
-        raise InputError(unknown("column", name, layout.columns), origin="--map")
-    mapping = {name: composed(text) for name, text in mapping.items()}
-    titles = {name: text.partition(":")[0].strip() or name for name, text in mapping.items()}
-    taken = set(map(heading, titles.values()))
-    known = {
-        name: [other for other in others if heading(other) not in taken]
-        for name, others in layout.columns.items()
-        if name not in titles and heading(name) not in taken
-    } | dict.fromkeys(titles.values(), ())
-    needed = list(dict.fromkeys(titles.get(name, name) for name in (*layout.needed, *titles)))
-    if isinstance(data, pd.DataFrame):
-        sheet = _sheet_of(data, "the table", known, needed)
-    elif (path := Path(data).expanduser()).suffix.lower() == ".parquet":
-        try:
-            frame = pd.read_parquet(path)
-        except (OSError, ValueError) as error:
-            raise InputError(str(error), origin=str(path)) from None
-        sheet = _sheet_of(frame, str(path), known, needed)
-    else:
-        sheet = read_sheet(path, known, needed, MOST_BYTES)
-    theirs = {title: sheet.columns.pop(title) for title in set(titles.values())}
-    for name, text in mapping.items():
-        pairs = [pair.partition("=") for pair in text.partition(":")[2].split(",") if pair]
-        if not all(equals for _, equals, _ in pairs):
-            cause = f"write codes as HEADING:OLD=NEW,OLD=NEW, not '{text}'"
-            raise InputError(cause, origin="--map")
-        codes = {old.strip(): new.strip() for old, _, new in pairs}
-        sheet.columns[name], sheet.titles[name] = theirs[titles[name]], titles[name]
-        for row, cell in enumerate(sheet.columns[name] if codes else ()):
-            if cell not in codes and not sheet.is_missing(row, name):
-                raise sheet.fault(row, name, f"'{cell}' is not one of the codes {', '.join(codes)}")
-        sheet.columns[name] = [codes.get(cell, cell) for cell in sheet.columns[name]]
-    refuse_slips(sheet, layout.columns)
-    if cells := sheet.columns.get("subject"):  # one empty cell makes pandas write 1 as 1.0
-        sheet.columns["subject"] = [re.sub(r"^(\d+)[.,]0$", r"\1", cell) for cell in cells]
-    return sheet

@@ -1,166 +1,224 @@
 """The likelihood of recorded choices, for many settings of the free parameters at once."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from habitus.compiling import CompiledCodeError, NotCompilableError, Table
 from habitus.engine.block import ROW
-from habitus.engine.cohort import Cohort
-from habitus.engine.loops import Loop, Mode
+from habitus.engine.loops import Bound, Loop, Mode
 from habitus.engine.population import TRIAL_STEPS, seed_streams
-from habitus.fitting.data import ACTION, EDGE, PHASE, STATE, Session
+from habitus.fitting.data import History
+from habitus.fitting.follower import Candidates, step_columns
 from habitus.fitting.model import Free
-from habitus.fitting.scorer import Scorer
+from habitus.fitting.scorer import FLOOR, IS_UNTIMED, Scorer
 from habitus.planning.plan import Plan
-from habitus.planning.points import Points
-from habitus.support.errors import InputError, RunError, dotted, users_line
+from habitus.support.errors import InputError, RunError, users_line
+from habitus.support.limits import check_memory
 
 BATCH = 32
+BY_SUBJECT = "totals", "products", "chances", "densities", "weights"
+RUNS, FINER = 8, 4  # a filter's final estimate has so many runs, with so many times the particles
+
+
+class Scoring(NamedTuple):
+    """Whether latencies are scored, and the particles for a controller that draws for itself."""
+
+    has_latencies: bool = False
+    particles: int = 32
+
+
+class UntimedError(InputError):
+    """An architecture states no distribution for some latency."""
+
+
+class Job(NamedTuple):
+    """The first fields of a `Scorer`'s `job`."""
+
+    first: int
+    end: int
+    is_filter: bool = False
+    is_training: bool = False
+    is_traced: bool = False
 
 
 class Likelihood:
-    """One architecture on the sessions of one group. Each thread needs its own."""
+    """One architecture on the histories of one group. Each thread needs its own.
+
+    Attributes:
+        has_drawn: Whether the controller has yet been seen to draw random numbers itself.
+    """
 
     def __init__(
         self,
         plan: Plan,
         architecture: str,
         free: Sequence[Free],
-        sessions: Sequence[Session],
+        histories: Sequence[History],
         mode: Mode,
-        has_latencies: bool = False,
+        scoring: Scoring,
     ) -> None:
-        self._has_latencies = has_latencies
-        self._names = [each.name for each in free]
-        starts = [np.array([each.start]) for each in free]
-        given = {(architecture, n): starts[i] for i, each in enumerate(free) for n in each.names}
-        plan = replace(plan, subjects=1, points=Points(np.arange(1), given))
-        self.cohort = cohort = Cohort(plan, architecture, sessions[0].group, mode)
-        # For each cell of the table, the free parameter that fills it, or -1.
-        self._columns = np.full(cohort.table.cells.shape, -1)
-        for column, start in enumerate(starts):
-            self._columns[cohort.table.filled_by(start)] = column
-        for path, columns in zip(cohort.table.paths, self._columns[0], strict=True):
-            if path in cohort.table.by_subject and columns.max() < 0:
-                raise InputError(
-                    f"'{dotted(path[1:])}' has a distribution; to fit, fix it or free it"
-                )
+        self.scoring, self._names, self.has_drawn = scoring, [each.name for each in free], False
+        self.candidates = Candidates(plan, architecture, histories[0].group, free, mode)
+        self.cohort = cohort = self.candidates.cohort
         self.signals = [name for name in plan.signals if name not in cohort.lacks]
         self._loop = Loop("score", f"the likelihood of '{architecture}'", mode)
-        ends = np.cumsum([len(session.steps) for session in sessions])
-        self._first = {s.subject: end - len(s.steps) for s, end in zip(sessions, ends, strict=True)}
-        steps, amounts, latency, variables = (
-            np.concatenate([getattr(session, name) for session in sessions])
-            for name in ("steps", "amounts", "latency", "variables")
-        )
-        self._steps = Table(
-            phase=steps[:, PHASE],
-            state=steps[:, STATE],
-            action=steps[:, ACTION],
-            edge=steps[:, EDGE],
-            amounts=amounts,
-            latency=latency,
-            variables=variables,
-        )
-        self._scorer: Scorer | None = None
-        self._trial_steps = min(len(sessions[0].steps), TRIAL_STEPS[-1])
+        ends = np.cumsum(list(map(len, histories))).tolist()
+        self._first = {h.subject: end - len(h) for h, end in zip(histories, ends, strict=True)}
+        self._steps, self._longest = Table(**step_columns(histories)), max(map(len, histories))
+        self._resets = any(history.resets.any() for history in histories)
+        self._trial_job = Job(0, min(len(histories[0]), TRIAL_STEPS[-1]))
+        self._kept: dict[int, tuple[Scorer, Bound | None, np.ndarray]] = {}
+        columns = self.candidates.columns[1:]
+        written = np.where(cohort.table.is_written[..., None], columns, -1)
+        self._places, self._sources = np.flatnonzero(written >= 0), written[written >= 0]
 
-    def _build(self, values: np.ndarray, in_python: bool = False) -> Scorer:
+    def _build(self, values: np.ndarray, in_python: bool = False) -> tuple[Scorer, Bound | None]:
         """Build a subject for each row of values of the free parameters."""
-        cohort, count, is_free = self.cohort, len(values), self._columns >= 0
-        zeros = np.zeros(count, int)
-        table = cohort.values(zeros)
-        table[:, is_free] = values[:, self._columns[is_free]]
-        block = cohort.block(cohort.phases(zeros), table, 1)
-        traces = np.zeros((len(self._steps), 2 + len(self.signals)))
+        count, traces = len(values), np.zeros((self._longest, 2 + len(self.signals)))
+        check_memory(3 * count * self.cohort.subject_bytes, f"{count:,} particles")
+        by_subject: dict[str, Any] = {name: np.zeros(count) for name in BY_SUBJECT}
         scorer = Scorer(
-            block, self._steps, np.zeros(2, np.int64), np.zeros(count), traces, self._has_latencies
+            *self.candidates.build(values, self._resets),
+            self._steps,
+            has_latencies=self.scoring.has_latencies,
+            job=np.zeros(6, np.int64),
+            copies=np.zeros(count, np.int64),
+            traces=traces,
+            **by_subject,
         )
-        self._bound = (
-            None if in_python else self._loop.bind(scorer, lambda: self._trial(values[:1]))
-        )
-        seed_streams(block, cohort.table.key, zeros)
-        return scorer
+        bound = None if in_python else self._loop.bind(scorer, lambda: self._trial(values[:1]))
+        seed_streams(scorer.block, self.cohort.table.key, np.arange(count))
+        return scorer, bound
 
     def _trial(self, values: np.ndarray) -> str:
         """Score the first steps both ways, and say if the results differ."""
         totals = []
         for in_python in (False, True):
-            scorer = self._build(values, in_python)
-            scorer.span[:] = 0, self._trial_steps
+            scorer, bound = self._build(values, in_python)
+            scorer.job[:5] = self._trial_job
             try:
-                (self._bound.call if self._bound else scorer.score)(1)
+                (bound.call if bound else scorer.score)(1)
             except Exception:  # a fit explains a compiled failure itself
                 return "raising an error" if in_python else ""
             totals.append(scorer.totals[0])
         return "" if np.isclose(totals[0], totals[1], rtol=1e-7) else "the likelihood"
 
-    def _ready(self, values: np.ndarray) -> Scorer:
+    def _ready(self, values: np.ndarray) -> tuple[Scorer, Bound | None]:
         """Return a scorer whose first subjects have taken no step, with these values."""
-        count = len(values)
+        count, size = len(values), max(BATCH, len(values))
         if not (self._loop.is_compiled and self.cohort.is_alike):
             return self._build(values)
-        if self._scorer is None:
-            self._scorer = self._build(values[np.arange(BATCH) % count])
-            records = self._scorer.block.subjects.records
-            assert records is not None
-            self._bytes = records.view(np.uint8).reshape(BATCH, -1)
-            self._initial = self._bytes[0].copy()
-            self._table = self._scorer.block.settings.values.reshape(BATCH, -1)
-            written = np.where(self.cohort.table.is_written[..., None], self._columns[1:], -1)
-            self._places, self._sources = np.flatnonzero(written >= 0), written[written >= 0]
-        self._bytes[:count] = self._initial
-        self._table[:count, self._places] = values[:, self._sources]
-        return self._scorer
+        if size not in self._kept:
+            scorer, bound = self._build(values[np.arange(size) % count])
+            self._kept[size] = scorer, bound, _bytes(scorer).copy()
+        scorer, bound, initial = self._kept[size]
+        _bytes(scorer)[:count] = initial[:count]
+        table = scorer.block.settings.values.reshape(size, -1)
+        table[:count, self._places] = values[:, self._sources]
+        return scorer, bound
 
-    def _score(self, session: Session, values: np.ndarray, steps: int) -> Scorer:
-        first = self._first[session.subject]
+    def _score(self, history: History, values: np.ndarray, job: Job, run: int = 0) -> Scorer:
+        """Do a job for each row of values. Each `run` has its own random numbers."""
+
+        def primed(scorer: Scorer) -> Scorer:
+            scorer.job[:] = *job, 0
+            if run:
+                key, size = (*self.cohort.table.key, history.subject, run), len(scorer.totals)
+                seed_streams(scorer.block, key, np.arange(size))
+            return scorer
+
         try:
-            scorer = self._ready(values)
-            scorer.span[:] = first, first + steps
-            if (bound := self._bound) is not None:
+            scorer, bound = self._ready(values)
+            if bound is None:
+                self._in_python(primed(scorer), history, values)
+            else:
                 try:
+                    primed(scorer)
                     bound.call(len(values))
-                    return scorer
                 except CompiledCodeError as error:
-                    why, self._scorer = error, None
-                    scorer = self._build(values, in_python=True)
-                    scorer.span[:] = first, first + steps
-            try:
-                scorer.score(len(values))
-            except Exception as error:
-                where = f"architecture '{self.cohort.architecture}', subject {session.subject}"
-                at = zip(self._names, values[scorer.block.cursor[ROW]], strict=True)
-                raise RunError(
-                    f"{where}, with {', '.join(f'{name} = {value:g}' for name, value in at)}: "
-                    f"{users_line(error)}\nIf the model has no meaning there, narrow a range: "
-                    "--free NAME=LOW:HIGH"
-                ) from error
-            if bound is not None:
-                self._loop.retreat(bound, why)
+                    self._in_python(primed(self._build(values, True)[0]), history, values)
+                    self._loop.retreat(bound, error)
         except NotCompilableError:
-            self._scorer = None
-            return self._score(session, values, steps)
+            self._kept.clear()
+            return self._score(history, values, job, run)
+        if scorer.job[IS_UNTIMED]:
+            raise UntimedError(
+                f"architecture '{self.cohort.architecture}' states no distribution for some or all "
+                "of its latencies"
+            )
         return scorer
 
-    def __call__(
-        self, session: Session, values: np.ndarray, steps: int | None = None
-    ) -> np.ndarray:
-        """Return the log likelihood of a session's first steps, for each row of values."""
-        steps = len(session.steps) if steps is None else steps
-        batches = (values[start : start + BATCH] for start in range(0, len(values), BATCH))
-        return np.concatenate(
-            [self._score(session, b, steps).totals[: len(b)].copy() for b in batches]
-        )
+    def _in_python(self, scorer: Scorer, history: History, values: np.ndarray) -> None:
+        try:
+            scorer.score(len(values))
+        except Exception as error:
+            where = f"architecture '{self.cohort.architecture}', subject {history.subject}"
+            at = zip(self._names, values[scorer.block.cursor[ROW]], strict=True)
+            raise RunError(
+                f"{where}, with {', '.join(f'{name} = {value:g}' for name, value in at)}: "
+                f"{users_line(error)}\nIf the model has no meaning there, narrow a range: "
+                "--free NAME=LOW:HIGH"
+            ) from error
 
-    def trace(self, session: Session, values: np.ndarray) -> np.ndarray:
-        """Return, for each step, the choice's chance, its latency's density and the `signals`."""
-        scorer = self._score(session, values[None], len(session.steps))
-        if scorer.block.subjects.value(0, ("choices", "counter")) > 1:
-            raise InputError(
-                f"architecture '{self.cohort.architecture}' draws random numbers itself, "
-                "so it has no exact likelihood"
-            )
-        return scorer.traces[scorer.span[0] : scorer.span[1]].copy()
+    def _drew(self, scorer: Scorer, count: int) -> np.ndarray:
+        drew = scorer.block.subjects.get("choices", "counter", rows=slice(count)) > 1
+        self.has_drawn |= bool(drew.any())
+        return drew
+
+    def __call__(
+        self, history: History, values: np.ndarray, is_training: bool = False
+    ) -> np.ndarray:
+        """Return the log likelihood for each row of values. Training skips held-out steps.
+
+        Where the controller draws for itself it is a particle filter's estimate, whose random
+        numbers are the same for all values.
+        """
+        first = self._first[history.subject]
+        steps = len(history) - is_training * int(history.is_held_out[::-1].argmin())
+        job, totals = Job(first, first + steps, is_training=is_training), np.zeros(len(values))
+        for start in range(0, len(values), BATCH):
+            batch = values[start : start + BATCH]
+            scorer = self._score(history, batch, job)
+            totals[start : start + BATCH] = scorer.totals[: len(batch)]
+            for row in np.flatnonzero(self._drew(scorer, len(batch))):
+                particles = np.tile(batch[row], (self.scoring.particles, 1))
+                filtered = self._score(history, particles, job._replace(is_filter=True))
+                totals[start + row] = filtered.totals[0]
+        return totals
+
+    def noise(self, history: History, values: np.ndarray) -> float:
+        """Return about how far a call's result would vary with other random numbers, as an SD."""
+        runs = self.traces(history, values)
+        return log_likelihood(runs, ~history.is_forced)[1] * math.sqrt(RUNS * FINER)
+
+    def traces(self, history: History, values: np.ndarray, steps: int | None = None) -> np.ndarray:
+        """Return a `Scorer`'s traces by run: one that is exact, or several of a particle filter."""
+        first, steps = self._first[history.subject], min(len(history), steps or len(history))
+        job = Job(first, first + steps, is_traced=True)
+        scorer = self._score(history, values[None], job)
+        if steps < len(history) or not self._drew(scorer, 1)[0]:
+            return scorer.traces[None, :steps].copy()
+        particles = np.tile(values, (FINER * self.scoring.particles, 1))
+        job = job._replace(is_filter=True)
+        runs = (self._score(history, particles, job, run) for run in range(1, RUNS + 1))
+        return np.array([each.traces[:steps].copy() for each in runs])
+
+
+def log_likelihood(traces: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
+    """Return the log likelihood of some steps, and its Monte Carlo error by the jackknife."""
+    joint, runs = traces[:, counts, 1], len(traces)
+    total = float(np.log(joint.mean(axis=0).clip(FLOOR)).sum())
+    if runs == 1:
+        return total, 0.0
+    rests = (np.delete(joint, run, axis=0).mean(axis=0) for run in range(runs))
+    without = np.array([np.log(rest.clip(FLOOR)).sum() for rest in rests])
+    return total, float(without.std() * math.sqrt(runs - 1))
+
+
+def _bytes(scorer: Scorer) -> np.ndarray:
+    records = scorer.block.subjects.records
+    assert records is not None
+    return records.view(np.uint8).reshape(len(records), -1)

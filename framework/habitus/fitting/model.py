@@ -1,7 +1,7 @@
 """Which of an architecture's parameters are free, and within what range."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,6 +15,8 @@ from habitus.contract.values import Distribution, checked
 from habitus.contract.world import WorldModel
 from habitus.scenario.changes import changed
 from habitus.support.errors import InputError, KeyPath, dotted, unknown
+
+LAPSE = 1e-4, 0.5, 0.02  # the least, the most and the start of a lapse rate that a fit frees
 
 
 @dataclass(frozen=True)
@@ -101,11 +103,23 @@ def usual(tree: Controller) -> list[Free]:
         for path, (declared, value) in settings.items()
         if not tied or (path[0] in swapped and path not in covered)
         if declared.number_type is float and value is not None and not declared.sizes
+        if declared.role != "latency"
         if not (known_as[path] == dotted(path) and _is_usual_model(tree, path[:-1]))
         if declared.typical or math.isfinite(declared.high - declared.low)
         for stage in [f"@{n + 1}" for n in range(len(getattr(value, "stages", ())))] or [""]
     ]
     return [_free(tree, name) for name in dict.fromkeys(names)]
+
+
+def by_role(tree: Controller, has_latencies: bool) -> list[Free]:
+    """Return the lapse rates that are 0 and, if latencies are scored, their own parameters."""
+    known_as, found = trees.names_of(tree), []
+    for path, (declared, value) in trees.settings_of(tree).items():
+        if declared.role == "lapse" and value == 0:
+            found.append(Free((known_as[path],), *LAPSE, declared.prior))
+        elif declared.role == "latency" and has_latencies and isinstance(value, float):
+            found.append(_free(tree, known_as[path]))
+    return found
 
 
 def _overlap(tree: Controller, first: str, second: str) -> bool:
@@ -115,8 +129,13 @@ def _overlap(tree: Controller, first: str, second: str) -> bool:
     )
 
 
-def arrange(tree: Controller, choices: Choices) -> tuple[Controller, list[Free]]:
-    """Return a tree with its fixed values in place, and its free parameters."""
+def arrange(
+    tree: Controller, choices: Choices, more: Callable[[Controller], list[Free]] = lambda _: []
+) -> tuple[Controller, list[Free]]:
+    """Return a tree with its fixed values in place, and its free parameters.
+
+    `more` gives any that are free by default besides the usual ones, or in their place.
+    """
 
     def has(name: str) -> bool:
         return bool(trees.targets(tree, name))
@@ -129,9 +148,13 @@ def arrange(tree: Controller, choices: Choices) -> tuple[Controller, list[Free]]
             tree = trees.build(changed({"use": tree}, name, choices.fix[name])[0], Controller)
     ties = [tied for tied in choices.tie if all(map(has, tied))]
     named = dict.fromkeys([*filter(has, choices.free), *(name for tied in ties for name in tied)])
+    default = {each.name: each for each in usual(tree)}
+    for each in more(tree):
+        if each.name in default or not any(_overlap(tree, each.name, n) for n in default):
+            default[each.name] = each
     free = {
         f.name: f
-        for f in usual(tree)
+        for f in default.values()
         if f.name in named or not any(_overlap(tree, f.name, n) for n in (*fixed, *named))
     }
     free |= {n: replace(_free(tree, n, choices.free.get(n)), is_chosen=True) for n in named}

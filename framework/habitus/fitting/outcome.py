@@ -1,11 +1,12 @@
 """The results of a fit and of a recovery, as tables, pictures and a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from habitus.fitting import selection
 from habitus.fitting.model import Free
 from habitus.results import files, folder, record
 from habitus.scenario.scenario import Scenario
@@ -14,24 +15,39 @@ from habitus.support.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+CHECK = (
+    "The data, and each model simulated with each subject's estimates. Means over subjects ± SE."
+)
+TIMES = "Each subject's quantiles of latency, averaged, ± SE: the data, and each fitted model."
 
-def _write(outcome: "Fit | Recovery", out: Path, title: str, shown: dict[str, str] | None) -> None:
+
+def _write(
+    outcome: "Fit | Recovery", out: Path, title: str, shown: dict[str, str] | None, **words: Any
+) -> None:
     """Write every table that is not empty, the settings, and a page with the `shown` tables."""
     everything = vars(outcome).items()
     tables = {name: t for name, t in everything if isinstance(t, pd.DataFrame) and len(t)}
     ranges = {name: [each.plain() for each in free] for name, free in outcome.free.items()}
-    facts = {"format": record.FORMAT, **outcome.settings, "free": ranges}
+    facts = {"format": record.FORMAT, **outcome.settings, **words, "free": ranges}
     facts |= {"versions": record.versions(), "scenario": outcome.scenario.plain()}
     folder.write_new(out, tables, title.lower(), facts)
     if shown is not None:
         from habitus.results.report import PAGES, Gallery
 
-        pictures = []
+        pictures, gallery = [], Gallery(out)
         if "measures" in tables or "parameters" in tables:
-            pictures.append(Gallery(out).add(outcome.plot(shown=False), title.lower(), "", ""))
+            pictures.append(
+                gallery.add(
+                    outcome.plot(shown=False), title.lower(), "", CHECK * ("measures" in tables)
+                )
+            )
+        if isinstance(outcome, Fit) and "latencies" in tables:
+            pictures.append(
+                gallery.add(outcome.plot_latencies(shown=False), "latencies", "", TIMES)
+            )
         parts = [(name, about, tables[name]) for name, about in shown.items() if name in tables]
         page = PAGES.get_template("tables.html").render(
-            title=title, parts=parts, pictures=pictures, settings=outcome.settings
+            title=title, parts=parts, pictures=pictures, settings=outcome.settings, **words
         )
         files.write_text(page, out / "report.html")
 
@@ -41,21 +57,32 @@ class Fit:
     """Architectures fitted to data. The tables are pandas DataFrames.
 
     Attributes:
-        fits: Each subject's likelihood and parameters, and those that sit `on_bound`.
+        fits: Each subject's likelihood, and its parameters with their 95% intervals.
         comparison: Sums over subjects, and the results of random-effects selection.
         regressors: For each step, the chance of the choice, and the plugins' values and errors.
         measures: The scenario's measures, observed and simulated from the fits.
-        population: For a hierarchical fit, each parameter's median and its range of one SD.
+        latencies: If they were scored, their quantiles likewise.
+        population: For a hierarchical fit, each parameter's median and its central 95%.
+        read: What was read, and what was skipped and why.
+        doubts: Where searches disagreed, or the data leave a parameter open.
     """
 
     fits: pd.DataFrame
     comparison: pd.DataFrame
     regressors: pd.DataFrame
     measures: pd.DataFrame
+    latencies: pd.DataFrame
     population: pd.DataFrame
     scenario: Scenario
     free: dict[str, list[Free]]
     settings: dict[str, Any]
+    read: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> str:
+        """What the comparison shows, in a sentence. It is empty for one architecture."""
+        return selection.verdict(self.comparison)
 
     def plot(self, shown: bool = True) -> "Figure":
         """Plot the observed measures as bars, and the simulated ones as points."""
@@ -64,17 +91,40 @@ class Fit:
         if self.measures.empty:
             raise InputError("the scenario has no measures to plot")
         panels = {name: measure.figure for name, measure in self.scenario.measures.items()}
-        return fits.observed_and_simulated(self.measures, panels, shown)
+        bins = {
+            name: measure.bin.plain()
+            for name, measure in self.scenario.measures.items()
+            if measure.bin
+        }
+        return fits.observed_and_simulated(self.measures, panels, bins, shown)
+
+    def plot_latencies(self, shown: bool = True) -> "Figure":
+        """Plot the quantiles of the recorded latencies against those of each fitted model."""
+        from habitus.figures import fits
+
+        if self.latencies.empty:
+            raise InputError("no latencies were scored")
+        return fits.quantiles(self.latencies, shown)
 
     def write(self, out: Path, report: bool = True) -> None:
         """Write the tables to a new folder, and perhaps the page."""
         shown = {
-            "comparison": "Lower AIC and BIC are better. The exceedance probability is the chance "
-            "that an architecture is the commonest in the population.",
-            "population": "Each parameter's median, and its values one SD either side.",
-            "fits": "An estimate that sits on a bound may lie beyond it, or not be identified.",
+            "comparison": "The protected exceedance probability is the chance that an architecture "
+            "is the commonest in the population, allowing that all may be equally common. Lower "
+            "AIC, BIC and held-out nats a choice are better.",
+            "population": "Each parameter's median, and the range that holds 95% of subjects.",
+            "fits": "Each estimate has a 95% interval, from low to high. One that sits on a bound "
+            "may lie beyond it.",
         }
-        _write(self, out, "Fit", shown if report else None)
+        _write(
+            self,
+            out,
+            "Fit",
+            shown if report else None,
+            verdict=self.verdict,
+            read=self.read,
+            doubts=self.doubts,
+        )
 
     def __repr__(self) -> str:
         return self.comparison.to_string(index=False, float_format=files.figure_text)
@@ -109,7 +159,7 @@ class Recovery:
         """Write the tables to a new folder, and perhaps the page."""
         shown = {
             "confusion": "The share of subjects that each architecture fits best, and its "
-            "exceedance probability for the group.",
+            "protected and plain exceedance probabilities for the group.",
             "correlations": "Between true and fitted values.",
         }
         _write(self, out, "Recovery", shown if report else None)

@@ -1,75 +1,59 @@
 """Set a scenario's measures of the data beside those of the fitted models, simulated."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
+from itertools import product
 
 import numpy as np
 import pandas as pd
 
-from habitus.contract.messages import Event
-from habitus.contract.trees import overrides
+from habitus.batch.pool import WorkerPool
+from habitus.compiling import Table
+from habitus.contract.declarations import parameter
+from habitus.contract.kinds import Measure
+from habitus.contract.messages import Event, Space
 from habitus.engine.cohort import Cohort
-from habitus.engine.loops import Mode
-from habitus.fitting.data import Session
+from habitus.engine.loops import Engine, Loop, Mode
+from habitus.engine.population import seed_streams
+from habitus.fitting import watcher
+from habitus.fitting.data import History
+from habitus.fitting.dataset import Dataset
+from habitus.fitting.follower import Candidates, run_once, step_columns
 from habitus.fitting.model import Free
-from habitus.measuring import tally
-from habitus.measuring.counter import Observer
-from habitus.planning.plan import Plan
+from habitus.fitting.replayer import Lenders, Replayer, can_replay
+from habitus.planning.resolve import plan_of
+from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import notes
 
 OBSERVED = "observed"
+MOST_RUNS, ENOUGH_STEPS = 50, 25_000  # of each subject's simulations
+QUANTILES = {
+    f"latency {share} {step}": (share, step)
+    for step, share in product(("first", "later"), (0.1, 0.3, 0.5, 0.7, 0.9))
+}
+FIELDS = "phase state action next_state outcomes reward latency duration habit ends_trial"
 
 
-def _observe(cohort: Cohort, session: Session) -> np.ndarray:
-    """Return the values by phase and measure. A gap starts the steps anew."""
-    group, observer = cohort.group, Observer(tally.Stretches(cohort).measures())
-    event = Event(group.true.outcomes, len(cohort.plan.signals))
-    seen: dict[tuple[int, int], list[tuple[float, float]]] = defaultdict(list)
-    entered, phases = 0, cohort.phases(np.arange(1))
-    for position, (phase, state, action, edge) in enumerate(session.steps.tolist()):
-        while entered <= phase:
-            observer.enter(phases[entered].phase)
-            entered += 1
-        task, follows = group.phases[phase].tables, session.follows[position]
-        event.trial = event.trial + event.ends_trial if follows else 0
-        event.step = event.step + 1 if follows else 0
-        event.time = event.time + event.duration if follows else 0.0
-        event.phase, event.state, event.action, event.habit = phase, state, action, np.nan
-        event.next_state, event.ends_trial = int(task.target[edge]), bool(task.ends_trial[edge])
-        event.outcomes, event.latency = session.amounts[position], session.latency[position]
-        event.reward = float(event.outcomes @ group.phases[phase].utilities)
-        event.duration = task.dwell[state] + (0.0 if task.clocked else event.latency)
-        event.variables = session.variables[position]
-        for number, measure in enumerate(observer.measures):
-            if not np.isnan(value := measure.observe(event)):
-                seen[phase, number].append((value, measure.weight(event)))
-    found = np.full((len(group.labels), len(observer.measures)), np.nan)
-    for (phase, number), pairs in seen.items():
-        (values, weights), measure = np.transpose(pairs), observer.measures[number]
-        if overrides(measure, "summarise"):
-            found[phase, number] = tally.summary(measure, values)
-        elif weights.sum():
-            found[phase, number] = values.sum() / weights.sum()
-    return found
+class LatencyQuantile(Measure):
+    """A quantile of the latencies of trials' first steps, or of their later ones."""
 
+    share: float = parameter(0.5, low=0.0, high=1.0)
+    is_first: bool = parameter(True)
 
-def observed(plan: Plan, sessions: Sequence[Session]) -> pd.DataFrame:
-    """Return each subject's own value of each measure, by phase."""
-    architecture, rows = next(iter(plan.architectures)), []
-    cohorts = {name: Cohort(plan, architecture, name, Mode("python")) for name in plan.groups}
-    for session in sessions:
-        cohort = cohorts[session.group]
-        for phase, values in zip(cohort.group.labels, _observe(cohort, session), strict=True):
-            for name, value in zip(plan.measures, values, strict=True):
-                rows.append((session.subject, session.group, phase, name, value))
-    table = pd.DataFrame(rows, columns=["subject", "group", "phase", "measure", "value"])
-    if empty := [name for name, own in table.groupby("measure") if own["value"].isna().all()]:
-        notes.warning(
-            f"The data give no value for {', '.join(map(str, empty))}. A measure of time needs a "
-            "`latency` column, and one of a model's own numbers can only be simulated."
-        )
-    return table.assign(source=OBSERVED)
+    def setup(self, space: Space) -> None:
+        """Start before a trial."""
+        self.is_opening = True
+
+    def observe(self, event: Event) -> float:
+        """Return the latency of a step of the right sort."""
+        counts = (self.is_opening or event.step == 0) == self.is_first
+        self.is_opening = event.ends_trial
+        return event.latency if counts else math.nan
+
+    def summarise(self, observations: np.ndarray) -> float:
+        """Take the quantile."""
+        return float(np.quantile(observations, self.share))
 
 
 def at_values(
@@ -85,8 +69,150 @@ def at_values(
     )
 
 
-def summary(values: pd.DataFrame) -> pd.DataFrame:
-    """Return the mean over subjects and its standard error, for each source."""
-    keys = ["source", "group", "phase", "measure"]
-    by_source = values.groupby(keys, sort=False)["value"]
-    return by_source.agg(mean="mean", sem="sem", n="count").reset_index()
+class Checker:
+    """Measures the data, and the fitted models in the same trials."""
+
+    def __init__(
+        self, scenario: Scenario, data: Dataset, engine: Engine, has_latencies: bool = False
+    ) -> None:
+        quantiles = {
+            name: LatencyQuantile(share=share, is_first=step == "first")
+            for name, (share, step) in QUANTILES.items()
+            if has_latencies
+        }
+        draft = scenario.built()
+        self.scenario = Scenario(draft, record=[], measures=draft.data["measures"] | quantiles)
+        self.plan, self.data, self.mode = plan_of(self.scenario), data, Mode(engine)
+        self.cohorts = {}
+        for group in self.plan.groups:
+            cohort = self.cohorts[group] = Cohort(
+                self.plan, next(iter(scenario.architectures)), group, self.mode
+            )
+            cohort.measuring = Loop("watch", "the measures", self.mode)
+
+    def _rows(self, history: History, events: watcher.Events) -> pd.DataFrame:
+        found = watcher.measure(self.cohorts[history.group], history, events)
+        table = pd.DataFrame(found, columns=["phase", "measure", "bin", "value"])
+        return table.assign(subject=history.subject, group=history.label)
+
+    def _recorded(self, history: History) -> dict[str, np.ndarray]:
+        """Return a history as events."""
+        fields = {
+            n: getattr(history, n) for n in ("phase", "state", "action", "latency", "variables")
+        }
+        fields["outcomes"], fields["habit"] = history.amounts, np.full(len(history), np.nan)
+        fields["signals"] = np.full((len(history), len(self.plan.signals)), np.nan)
+        parts = []
+        for number, phase in enumerate(self.plan.groups[history.group].phases):
+            task, own = phase.tables, history.phase == number
+            edges, waits = history.edge[own], 0.0 if task.clocked else history.latency[own]
+            duration, reward = (
+                task.dwell[history.state[own]] + waits,
+                history.amounts[own] @ phase.utilities,
+            )
+            parts.append((task.target[edges], task.ends_trial[edges], duration, reward))
+        names = ("next_state", "ends_trial", "duration", "reward")
+        return fields | dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True))
+
+    def observed(self) -> pd.DataFrame:
+        """Return each subject's own value of each measure, by phase and bin."""
+        table = pd.concat(
+            self._rows(each, {name: own[None] for name, own in self._recorded(each).items()})
+            for each in self.data.histories
+        )
+        by_measure = table.groupby("measure", sort=False)["value"].count()
+        if empty := [name for name in by_measure.index[by_measure == 0] if name not in QUANTILES]:
+            notes.warning(
+                f"The data give no value for {', '.join(empty)}: no step is of the sort that it "
+                "counts. A measure of time needs a `latency` column, and one of a model's own "
+                "numbers can only be simulated."
+            )
+        return table
+
+    def _replayed(
+        self, candidates: Candidates, loop: Loop, history: History, values: np.ndarray
+    ) -> pd.DataFrame:
+        """Return the measures of a model in one subject's own trials."""
+        cohort, count = candidates.cohort, len(history)
+        runs = (
+            2 if self.mode.engine == "python" else int(np.clip(ENOUGH_STEPS // count, 5, MOST_RUNS))
+        )
+        columns, true = step_columns([history]), cohort.group.true
+        columns["opens"] = (
+            np.append(True, self._recorded(history)["ends_trial"][:-1]) | columns["begins"]
+        )
+        steps = Table(**columns, block=history.block, next=np.append(history.state[1:], -1))
+        lenders = None
+        if self.data.borrows:
+            lenders = Lenders.of(history, self.data.histories, true.states, true.actions)
+
+        def build() -> Replayer:
+            parts = candidates.build(np.tile(values, (runs, 1)), self.data.resets, runs * count)
+            return Replayer(*parts, steps, lenders)
+
+        def fill(replayer: Replayer) -> None:
+            seed_streams(replayer.block, (*cohort.table.key, history.subject), np.arange(runs))
+
+        pool = run_once(loop, build, fill, count).block.events
+        fields = {name: pool.get(name) for name in (*FIELDS.split(), "variables", "signals")}
+        fields["signals"] = fields["signals"][:, : len(self.plan.signals)]
+        events = {n: own.reshape(runs, count, *own.shape[1:]) for n, own in fields.items()}
+        return self._rows(history, events)
+
+    def _run(
+        self, pool: WorkerPool, name: str, free: Sequence[Free], values: np.ndarray
+    ) -> pd.DataFrame:
+        """Return the measures of the scenario itself, simulated with each subject's values."""
+        runs, engine = 2 if self.mode.engine == "python" else MOST_RUNS, self.mode.engine
+        sweep = at_values(self.scenario, name, free, values, runs)
+        result = Run(sweep, pool, 0, engine, is_part=True).in_memory()
+        keys = [key for key in ("point", "group", "phase", "measure") if key in result.subjects]
+        whole = result.subjects.groupby(keys, sort=False)[["value"]].mean().reset_index()
+        curves = result.measures[result.measures["measure"].isin(self.plan.bins)]
+        table = pd.concat([whole, curves[[*keys, "bin"]].assign(value=curves["mean"])])
+        who = [
+            (n, each.group, each.subject, each.label) for n, each in enumerate(self.data.histories)
+        ]
+        subjects = pd.DataFrame(who, columns=["point", "group", "subject", "label"])
+        return table.merge(subjects).assign(group=lambda rows: rows["label"])
+
+    def simulated(
+        self, pool: WorkerPool, name: str, free: Sequence[Free], values: np.ndarray
+    ) -> pd.DataFrame:
+        """Return each fitted subject's measures, as means over its simulations."""
+        histories, groups = self.data.histories, self.plan.groups
+        if all(can_replay(each, groups[each.group], self.data.borrows) for each in histories):
+            loops = {group: Loop("replay", f"architecture '{name}'", self.mode) for group in groups}
+            makers = {g: Candidates(self.plan, name, g, free, self.mode) for g in groups}
+            pairs = zip(histories, values, strict=True)
+            return pd.concat(
+                self._replayed(makers[h.group], loops[h.group], h, v) for h, v in pairs
+            )
+        if self.data.resets or any(each.is_forced.any() for each in histories):
+            notes.warning(
+                f"'{name}' is not simulated: trials of this task cannot be replayed, and its "
+                "scenario has no resets or forced choices to match those of the data."
+            )
+            return pd.DataFrame()
+        return self._run(pool, name, free, values)
+
+    def tables(
+        self, pool: WorkerPool, free: Mapping[str, list[Free]], values: Mapping[str, np.ndarray]
+    ) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Return the measures and the latencies' quantiles: means over subjects, by source."""
+        if not self.plan.measures:
+            return pd.DataFrame(), pd.DataFrame()
+        parts = [self.observed().assign(source=OBSERVED)]
+        parts += [self.simulated(pool, n, free[n], values[n]).assign(source=n) for n in free]
+        keys = ["source", "group", "phase", "measure", "bin"]
+        by_source = pd.concat(parts).groupby(keys, sort=False, dropna=False)["value"]
+        table = by_source.agg(mean="mean", sem="sem", n="count").reset_index()
+        is_quantile = table["measure"].isin(QUANTILES.keys() - self.data.scenario.measures.keys())
+        measures, times = table[~is_quantile], table[is_quantile & (table["n"] > 0)]
+        named = pd.DataFrame(
+            [QUANTILES[n] for n in times["measure"]], times.index, ["quantile", "step"]
+        )
+        times = pd.concat([times[keys[:3]], named, times[["mean", "sem", "n"]]], axis=1)
+        times = times[times["step"].isin(times.loc[times["source"] == OBSERVED, "step"])]
+        measures = measures if self.plan.bins else measures.drop(columns="bin")
+        return measures.reset_index(drop=True), times.reset_index(drop=True)

@@ -1,7 +1,8 @@
 """`habitus.recover`: simulate each architecture, fit them all, and see what comes back."""
 
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,13 +15,13 @@ from habitus.contract import trees
 from habitus.contract.kinds import Controller
 from habitus.contract.values import ByStage, Distribution
 from habitus.engine.loops import Engine
-from habitus.fitting import data, predictive, search
+from habitus.fitting import predictive, search
+from habitus.fitting.dataset import load
 from habitus.fitting.fit import check_options
-from habitus.fitting.formats import Events, read_data
+from habitus.fitting.likelihood import Scoring
 from habitus.fitting.model import Choices, Free, arrange
-from habitus.fitting.outcome import Recovery
-from habitus.fitting.study import Fitting
-from habitus.planning.resolve import plan_of
+from habitus.fitting.outcome import Fit, Recovery
+from habitus.fitting.study import Fitting, fit_data
 from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
 from habitus.support.errors import InputError, at_least
@@ -52,8 +53,8 @@ def _draw(tree: Controller, each: Free, normals: np.ndarray, spread: float) -> n
 
 def _simulate(
     scenario: Scenario, name: str, choices: Choices, spread: float, pool: WorkerPool, engine: Engine
-) -> tuple[list[data.Session], list[Free], dict[str, np.ndarray]]:
-    """Return subjects' sessions, the parameters that were varied, and their values by group."""
+) -> tuple[pd.DataFrame, list[Free], dict[str, np.ndarray]]:
+    """Return subjects' events, the parameters that were varied, and their values by group."""
     tree, free = arrange(scenario.architectures[name], choices)
     generator = np.random.default_rng([scenario.seed, zlib.crc32(name.encode())])
     values, events = {}, []
@@ -74,10 +75,26 @@ def _simulate(
         design = predictive.at_values(base, name, free, drawn, 1 if free else scenario.subjects)
         logged = Run(design, pool, "all", engine, is_part=True).in_memory().events
         events.append(logged[logged["group"] == group])
-    table = pd.concat(events, ignore_index=True).drop(columns=["point", "latency"], errors="ignore")
-    layout = Events(list(scenario.outcomes), scenario.variables)
-    sheet = read_data(table, layout, {})
-    return data.sessions(layout.steps(sheet), sheet, plan_of(scenario)), free, values
+    return pd.concat(events, ignore_index=True).drop(columns="point", errors="ignore"), free, values
+
+
+def _fit(
+    events: pd.DataFrame,
+    scenario: Scenario,
+    choices: Choices,
+    engine: Engine,
+    starts: int,
+    run: Callable[[Fitting], Fit],
+) -> Fit:
+    """Fit simulated events. Latencies that are not scored are withheld, as most data lack them."""
+
+    def prepare(timed: bool) -> Fitting:
+        for history in () if timed else data.histories:
+            history.latency[:] = np.nan
+        return Fitting(data, choices, engine, starts, Scoring(timed))
+
+    data = load(events, "events", {}, scenario)
+    return fit_data(data, None, prepare, run, lambda _: None)[1]
 
 
 def recover(
@@ -89,7 +106,7 @@ def recover(
     subjects: int | None = None,
     spread: float = 0.5,
     method: Literal["ml", "map", "hierarchical"] = "ml",
-    starts: int = 20,
+    starts: int = 10,
     fix: Mapping[str, Any] | None = None,
     seed: int | None = None,
     set: Mapping[str, Any] | None = None,
@@ -109,7 +126,7 @@ def recover(
         subjects: How many to simulate from each architecture, in each group.
         spread: How far their parameters differ: the SD of the logit of the position in the range.
         method: As for `fit`, like the rest.
-        starts: How many searches for each subject.
+        starts: How many local searches for each subject.
         fix: Parameters to hold, both in simulating and in fitting.
         seed: Fixes every random number.
         set: Changes to the scenario, by path.
@@ -138,15 +155,17 @@ def recover(
     check_memory(10_000 * design.subjects, f"{design.subjects:,} subjects")
     with WorkerPool(workers, cluster).connected() as pool:
         for name in design.architectures:
-            sessions, free, values = _simulate(design, name, choices, spread, pool, engine)
-            fitting = Fitting(design, sessions, choices, engine, starts)
-            fitted = fitting.run(pool, method, simulate=False)
-            fits.append(fitted.fits.assign(simulated=name))
+            events, free, values = _simulate(design, name, choices, spread, pool, engine)
+            run = partial(Fitting.run, pool=pool, method=method, has_intervals=False)
+            fitted = _fit(events, design, choices, engine, starts, run)
+            fits.append(fitted.fits.dropna(axis=1, how="all").assign(simulated=name))
             table = fitted.comparison.rename(columns={"architecture": "fitted"})
-            table = table.assign(simulated=name, share=table["best_for"] / len(sessions))
-            confusion.append(table[["simulated", "fitted", "share", "exceedance"]])
+            table = table.assign(simulated=name, share=table["best_for"] / table["best_for"].sum())
+            confusion.append(
+                table[["simulated", "fitted", "share", "protected_exceedance", "exceedance"]]
+            )
             own = fitted.fits[fitted.fits["architecture"] == name]
-            truths = np.array([values[s.group][int(s.subject.split("/")[-1])] for s in sessions])
+            truths = np.concatenate(list(values.values()))
             kept = [each.name for each in fitted.free[name]]
             for column, each in enumerate(free):
                 if each.name in kept:

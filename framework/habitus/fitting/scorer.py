@@ -5,68 +5,88 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from habitus.compiling import Shared, Table, rarely
-from habitus.engine.block import ROW, Block
-from habitus.engine.subject import Subject
-from habitus.support.errors import RunError
+from habitus.compiling import Row, apart, rarely
+from habitus.engine.block import ROW
+from habitus.engine.subject import PhaseTables
+from habitus.fitting.follower import Follower
 
 FLOOR = 1e-150  # the chance given to a choice that the model rules out, so that a search can go on
+FIRST, END, IS_FILTER, IS_TRAINING, IS_TRACED, IS_UNTIMED = range(6)
 
 
 @dataclass(eq=False)
-class Scorer(Shared):
-    """Leads each subject of a block, with its own parameters, through the same recorded steps.
+class Scorer(Follower):
+    """Scores the same steps for each subject, with its own parameters.
+
+    As a particle filter, its subjects share their parameters and differ in their own draws. Each
+    is weighed by the chance that it gave to the choices, and the unlikely are replaced by copies.
 
     Attributes:
-        steps: Each recorded step's phase, state, action, edge, amounts, latency and variables.
         has_latencies: Whether recorded latencies are scored too.
-        span: The first step, and the one after the last.
-        totals: Each subject's log likelihood.
-        traces: For the first subject, by step: the choice's chance, the density of its latency (NaN
-            if that is not scored), then the block's signals.
+        job: The `FIRST` step and the `END`; whether it `IS_FILTER`; whether it `IS_TRAINING`, so
+            that held-out steps do not count; and whether it `IS_TRACED`. `IS_UNTIMED` is set if
+            a latency met no distribution.
+        totals: Each subject's log likelihood. A filter's is the first.
+        products: What has not yet gone into those, since a logarithm costs a third of a step.
+        chances: Each subject's chance of the present choice.
+        densities: Its density of the present latency, or 1 if that is not scored.
+        weights: Each particle's share.
+        copies: How many of each particle a resampling keeps.
+        traces: By step: the choice's chance, that times the latency's density, and the block's
+            signals. They are means over the particles.
     """
 
-    block: Block
-    steps: Table
-    span: np.ndarray
-    totals: np.ndarray
-    traces: np.ndarray
     has_latencies: bool
+    job: np.ndarray
+    totals: np.ndarray
+    products: np.ndarray
+    chances: np.ndarray
+    densities: np.ndarray
+    weights: np.ndarray
+    copies: np.ndarray
+    traces: np.ndarray
 
-    def score(self, count: float) -> int:
-        """Score the first `count` subjects."""
-        block = self.block
-        for row in range(int(count)):
-            subject, position = block.subjects[row], self.span[0]
-            self.totals[row], block.cursor[ROW] = 0.0, row
-            while position < self.span[1]:
-                block.enter(subject, row)
-                subject.announce(block.phases[subject.phase])
-                position = self.follow(subject, row, position)
-                subject.phase += 1
+    def score(self, subjects: float) -> int:
+        """Score the first subjects. They take turns, so one's arithmetic fills another's waits."""
+        count, job = int(subjects), self.job
+        for row in range(count):
+            self.totals[row], self.products[row], self.weights[row] = 0.0, 1.0, 1 / count
+        for position in range(job[FIRST], job[END]):
+            recorded = self.steps[position]
+            if recorded.begins:
+                for row in range(count):
+                    self.block.cursor[ROW] = row
+                    self.begin(row, recorded)
+            self.follow(count, self.block.phases[recorded.phase], recorded)
+            if job[IS_TRACED]:
+                self.keep(count, position - job[FIRST])
+            if not recorded.is_forced:
+                counted = self.reweigh(count) if job[IS_FILTER] else count
+                if not (recorded.is_held_out and job[IS_TRAINING]):
+                    self.add(counted)
+        for row in range(count):
+            self.totals[row] += math.log(self.products[row])
         return 0
 
-    def follow(self, subject: Subject, row: int, start: int) -> int:
-        """Add the steps of the present phase to a subject's total, and return where they end."""
-        block, step, choice, product = self.block, subject.step, subject.choice, 1.0
-        tables, position, end = block.phases[subject.phase], start, self.span[1]
-        while position < end and self.steps[position].phase == subject.phase:
-            recorded = self.steps[position]
-            node, action = tables.nodes[recorded.state], recorded.action
+    @apart
+    def follow(self, count: int, tables: PhaseTables, recorded: Row) -> None:
+        """Have each subject weigh a recorded action, and then learn from it."""
+        block, node, action = self.block, tables.nodes[recorded.state], recorded.action
+        is_timed = self.has_latencies and not (recorded.is_forced or math.isnan(recorded.latency))
+        for row in range(count):
+            subject, block.cursor[ROW] = block.subjects[row], row
+            step, choice = subject.step, subject.choice
             subject.go_to(tables, recorded.state)
             block.settings.on_step(subject, node.stage)
             subject.show_variables(tables, recorded.variables)
             choice.is_scored, choice.recorded = True, recorded.latency
-            if is_timed := self.has_latencies and not math.isnan(recorded.latency):
+            if is_timed:
                 choice.density[:] = math.nan
             subject.deliberate(node)
-            chance = choice.weight[action] / subject.total_weight
-            density = choice.density[action] if is_timed else math.nan
-            if is_timed and math.isnan(density):
-                raise RunError("it states no distribution of latency, so fit the choices alone")
-            product *= max(chance * density if is_timed else chance, FLOOR)
-            if not FLOOR <= product <= 1 / FLOOR:  # a logarithm costs a third as much as a step
-                self.totals[row], product = self.totals[row] + math.log(product), 1.0
+            self.chances[row] = choice.weight[action] / subject.total_weight
+            self.densities[row] = choice.density[action] if is_timed else 1.0
+            if is_timed and math.isnan(self.densities[row]):
+                self.job[IS_UNTIMED], self.densities[row] = 1, 1.0
             latency = recorded.latency
             if math.isnan(latency):
                 latency = choice.latency + choice.extra_latency[action]
@@ -74,17 +94,59 @@ class Scorer(Shared):
             for outcome in range(len(step.outcomes)):
                 step.outcomes[outcome] = recorded.amounts[outcome]
             subject.arrive(tables, node, recorded.edge)
+            step.learning = step.learning & recorded.teaches
             subject.controller.learn(step)
             block.journal.written[0] = 0
-            if row == 0:
-                self.keep(subject, position, chance, density)
-            position += 1
-        self.totals[row] += math.log(product)
-        return position
+
+    def add(self, count: int) -> None:
+        """Count the present step in some subjects' likelihoods."""
+        for row in range(count):
+            product = self.products[row] * max(self.chances[row] * self.densities[row], FLOOR)
+            if not FLOOR <= product <= 1 / FLOOR:
+                self.totals[row], product = self.totals[row] + math.log(product), 1.0
+            self.products[row] = product
+
+    @apart
+    def reweigh(self, count: int) -> int:
+        """Weigh the particles by the present step, and leave their mean chance in the first."""
+        mean = squares = 0.0
+        for row in range(count):
+            self.weights[row] *= max(self.chances[row] * self.densities[row], FLOOR)
+            mean += self.weights[row]
+        for row in range(count):
+            self.weights[row] /= mean
+            squares += self.weights[row] ** 2
+        if 1 / squares < count / 2:  # the effective number of particles
+            self.resample(count)
+        self.chances[0], self.densities[0] = mean, 1.0
+        return 1
 
     @rarely
-    def keep(self, subject: Subject, position: int, chance: float, density: float) -> None:
-        """Write a row of `traces`."""
-        self.traces[position, 0], self.traces[position, 1] = chance, density
-        for slot in range(self.block.signals.count):
-            self.traces[position, 2 + slot] = self.block.signals.read(subject, slot)
+    def resample(self, count: int) -> None:
+        """Keep each particle in proportion to its weight, by systematic resampling."""
+        subjects, spare = self.block.subjects, 0
+        point = subjects[0].chance.random()
+        for row in range(count):
+            point += count * self.weights[row]
+            self.copies[row], self.weights[row] = int(point), 1 / count
+            point -= self.copies[row]
+        for row in range(count):
+            while self.copies[row] > 1 and spare < count:
+                if self.copies[spare] == 0:
+                    subjects[spare].take_controller(subjects[row])
+                    self.copies[row] -= 1
+                spare += 1
+
+    @rarely
+    def keep(self, count: int, place: int) -> None:
+        """Write a row of `traces`. The signals are those of the particles that made the choice."""
+        trace, signals, total = self.traces[place], self.block.signals, 0.0
+        trace[:] = 0.0
+        for row in range(count):
+            trace[0] += self.weights[row] * self.chances[row]
+            trace[1] += self.weights[row] * self.chances[row] * self.densities[row]
+            weight = self.weights[row] * max(self.chances[row] * self.densities[row], FLOOR)
+            for slot in range(signals.count):
+                trace[2 + slot] += weight * signals.read(self.block.subjects[row], slot)
+            total += weight
+        trace[2:] /= total

@@ -1,17 +1,26 @@
-"""Find one subject's best parameters, with SciPy's L-BFGS-B."""
+"""Find one subject's best parameters: differential evolution, and L-BFGS-B from several starts."""
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
-from scipy import optimize, special
+from scipy import optimize
 
+from habitus.fitting.likelihood import BATCH
 from habitus.fitting.model import Free
 
 # Scores rows of positions. A position is each parameter's share of the way through its range.
 Score = Callable[[np.ndarray], np.ndarray]
-STEP, EDGE, FARTHEST = 1e-8, 1e-9, 12.0
+STEP, EDGE = 1e-8, 1e-9
 FIRST_MOVE = 0.05  # of a range
+SAME = 0.1  # log units within which two searches agree
+GENERATIONS, SETTLED = 100, 0.5  # an evolution's limit, and the SD of scores at which it stops
+STARTS_TO_AN_EVOLUTION = 2
+
+# Rates matter by their ratios, so half of the search's scale is logarithmic, down to 1e-4.
+_POSITIONS = np.append(0.0, np.geomspace(1e-6, 1.0, 2000))
+_STRETCHED = (_POSITIONS + np.log1p(1e4 * _POSITIONS) / math.log1p(1e4)) / 2
 
 
 def values_at(free: Sequence[Free], positions: np.ndarray) -> np.ndarray:
@@ -20,40 +29,34 @@ def values_at(free: Sequence[Free], positions: np.ndarray) -> np.ndarray:
     return np.asarray(np.minimum(low + positions * (high - low), high))
 
 
+def slope(score: Score, point: np.ndarray, high: float = 1.0) -> tuple[float, np.ndarray]:
+    """Return a point's score and its gradient, from one batch."""
+    steps = np.where(point + STEP > high, -STEP, STEP)
+    scores = score(point + np.eye(len(point) + 1, len(point), -1) * steps)
+    return scores[0], (scores[1:] - scores[0]) / steps
+
+
 def optimise(
     score: Score, start: np.ndarray, low: float = 0.0, high: float = 1.0
 ) -> tuple[np.ndarray, float]:
-    """Optimise from one starting point. Each point and its neighbours are scored in one batch."""
-    axes = np.vstack([np.zeros(len(start)), np.eye(len(start))])
-
-    def loss(point: np.ndarray, scale: float) -> tuple[float, np.ndarray]:
-        steps = np.where(point + STEP > high, -STEP, STEP)
-        scores = score(point + axes * steps)
-        return -scores[0] / scale, (scores[0] - scores[1:]) / steps / scale
-
+    """Go uphill from one starting point."""
     # The first move is the gradient itself. Unscaled, it would throw every start into a corner.
-    scale = max(1.0, float(np.abs(loss(start, 1.0)[1]).max()) / (FIRST_MOVE * (high - low)))
+    steepest = np.abs(slope(score, start, high)[1]).max()
+    scale = max(1.0, float(steepest) / (FIRST_MOVE * (high - low)))
+
+    def loss(point: np.ndarray) -> tuple[float, np.ndarray]:
+        height, gradient = slope(score, point, high)
+        return -height / scale, -gradient / scale
+
     found = optimize.minimize(
         loss,
         start,
-        args=(scale,),
         jac=True,
         method="L-BFGS-B",
-        bounds=[(low, high)] * len(start),
+        bounds=optimize.Bounds(low, high),
         options={"gtol": 1e-5 / scale, "ftol": 1e-7 / scale},
     )
     return found.x, -float(found.fun) * scale
-
-
-def best_of(
-    score: Score, free: Sequence[Free], starts: int, generator: np.random.Generator
-) -> np.ndarray:
-    """Return the best position found from the defaults and from uniform draws."""
-    if not free:
-        return np.zeros(0)
-    usual = np.array([(each.start - each.low) / (each.high - each.low) for each in free])
-    points = [usual, *generator.random((starts - 1, len(free)))]
-    return max((optimise(score, point) for point in points), key=lambda found: found[1])[0]
 
 
 def with_priors(score: Score, free: Sequence[Free]) -> Score:
@@ -67,29 +70,84 @@ def with_priors(score: Score, free: Sequence[Free]) -> Score:
     return posterior
 
 
-def laplace(
-    score: Score, start: np.ndarray, mean: np.ndarray, variance: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """Under a normal prior on the logits, return their mode and variances, and the log evidence."""
+class Landscape:
+    """Scores points of the unit cube that is searched, and remembers them all.
 
-    def joint(logits: np.ndarray) -> np.ndarray:
-        prior = -((logits - mean) ** 2 / variance + np.log(2 * np.pi * variance)).sum(axis=1) / 2
-        return np.asarray(score(special.expit(logits)) + prior)
+    Attributes:
+        best: The best point so far, whose score is `height`.
+    """
 
-    tries = (
-        optimise(joint, each.clip(-FARTHEST, FARTHEST), -FARTHEST, FARTHEST)
-        for each in (start, mean)
+    def __init__(self, score: Score, free: Sequence[Free]) -> None:
+        self._score, self._is_stretched = score, np.array([each.low >= 0 for each in free])
+        usual = np.array([(each.start - each.low) / (each.high - each.low) for each in free])
+        self.usual = self.best = self.points_at(usual)
+        self.height = -math.inf
+        self._points: list[np.ndarray] = []
+        self._scores: list[np.ndarray] = []
+
+    def positions(self, points: np.ndarray) -> np.ndarray:
+        """Return where points lie in the parameters' ranges."""
+        stretched = np.interp(points, _STRETCHED, _POSITIONS)
+        return np.where(self._is_stretched, stretched, points.clip(0, 1))
+
+    def points_at(self, positions: np.ndarray) -> np.ndarray:
+        """Do the reverse."""
+        return np.where(self._is_stretched, np.interp(positions, _POSITIONS, _STRETCHED), positions)
+
+    def __call__(self, points: np.ndarray) -> np.ndarray:
+        """Return the scores of rows of points."""
+        scores = self._score(self.positions(points))
+        self._points.append(points.clip(0, 1))
+        self._scores.append(scores.copy())
+        if scores[top := scores.argmax()] > self.height:
+            self.best, self.height = self._points[-1][top], float(scores[top])
+        return scores
+
+    def within(self, drop: float) -> np.ndarray:
+        """Return the points so far that score no more than this below the best."""
+        points, scores = np.concatenate(self._points), np.concatenate(self._scores)
+        self._points, self._scores = [points], [scores]
+        return np.asarray(points[scores >= self.height - drop])
+
+
+def evolve(land: Landscape, generator: np.random.Generator, generations: int) -> np.ndarray:
+    """Return the best point of one differential evolution, which needs no gradient."""
+    size = len(land.usual)
+
+    def loss(columns: np.ndarray) -> Any:
+        return -land(columns.T)
+
+    found = optimize.differential_evolution(
+        loss,
+        optimize.Bounds(np.zeros(size), np.ones(size)),
+        maxiter=generations,
+        init=generator.random((BATCH * math.ceil(size / 4), size)),
+        recombination=0.9,
+        tol=0,
+        atol=SETTLED,
+        seed=generator,
+        polish=False,
+        updating="deferred",
+        vectorized=True,
     )
-    (mode, height), size, step = max(tries, key=lambda found: found[1]), len(start), 1e-3
-    shifts = step * np.eye(size)
-    corners = [a * shifts[:, None] + b * shifts[None] for a in (1, -1) for b in (1, -1)]
-    scores = joint(mode + np.reshape(corners, (-1, size))).reshape(4, size, size)
-    curvature = (scores[1] + scores[2] - scores[0] - scores[3]) / (4 * step**2)
-    # Data never make a parameter less certain than the prior does: keep that where noise says so.
-    scale = np.sqrt(np.outer(variance, variance))
-    gains, directions = np.linalg.eigh(curvature * scale)
-    gains = gains.clip(min=1)
-    evidence = (
-        height + (size * math.log(2 * math.pi) + np.log(variance).sum() - np.log(gains).sum()) / 2
-    )
-    return mode, variance * (directions**2 / gains).sum(axis=1), float(evidence)
+    return np.asarray(found.x)
+
+
+def explore(
+    land: Landscape, starts: int, generator: np.random.Generator, is_noisy: Callable[[], bool]
+) -> list[float]:
+    """Leave the best point in `land`, and return the score that each search reached.
+
+    Evolutions go on until one reaches a best score that another search has reached too.
+    """
+    land(land.usual[None])
+    if is_noisy():  # a gradient, or a second search, would only find more of the noise
+        evolve(land, generator, GENERATIONS // 3)
+        return []
+    points = [land.usual, *land.points_at(generator.random((starts - 1, len(land.usual))))]
+    heights = [optimise(land, point)[1] for point in points]
+    for _ in range(math.ceil(starts / STARTS_TO_AN_EVOLUTION)):
+        heights.append(optimise(land, evolve(land, generator, GENERATIONS))[1])
+        if sum(height > land.height - SAME for height in heights) > 1:
+            break
+    return heights

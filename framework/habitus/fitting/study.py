@@ -1,47 +1,43 @@
-"""Fit several architectures to the same sessions, and gather the tables."""
+"""Fit several architectures to the same histories, and gather the tables."""
 
-import math
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import special
+from threadpoolctl import threadpool_limits
 
 from habitus.batch.pool import WorkerPool
 from habitus.contract.kinds import Controller
 from habitus.engine.assembly import usual_signals
 from habitus.engine.cohort import Cohort
 from habitus.engine.loops import Engine, Mode
-from habitus.fitting import predictive, search, selection
-from habitus.fitting.data import ACTION, PHASE, STATE, Session
-from habitus.fitting.fitter import Fitter, Order
-from habitus.fitting.model import Choices, arrange
+from habitus.fitting import search, selection, tables
+from habitus.fitting.dataset import Dataset
+from habitus.fitting.fitter import Estimate, Fitter, Order, Population, Z
+from habitus.fitting.likelihood import Likelihood, Scoring, UntimedError, log_likelihood
+from habitus.fitting.model import Choices, arrange, by_role
 from habitus.fitting.outcome import Fit
-from habitus.fitting.scorer import FLOOR
 from habitus.planning.resolve import plan_of
-from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, notes
 from habitus.support.progress import progress_bar
 
-ON_BOUND, SIMULATED = 1e-4, 50
+PROBES = 12  # on each of eight subjects, for a parameter that seems to do nothing
 
 
 class Fitting:
-    """Architectures and sessions that are ready to be fitted."""
+    """Architectures and data that are ready to be fitted."""
 
     def __init__(
-        self,
-        scenario: Scenario,
-        sessions: list[Session],
-        choices: Choices,
-        engine: Engine,
-        starts: int,
-        has_latencies: bool = False,
+        self, data: Dataset, choices: Choices, engine: Engine, starts: int, scoring: Scoring
     ) -> None:
+        scenario, self.data, self.histories = data.scenario, data, data.histories
         choices.check(scenario.architectures)
-        arranged = {name: arrange(tree, choices) for name, tree in scenario.architectures.items()}
+        more = partial(by_role, has_latencies=scoring.has_latencies)
+        arranged = {n: arrange(tree, choices, more) for n, tree in scenario.architectures.items()}
         built: dict[str, Controller] = {name: tree for name, (tree, _) in arranged.items()}
         self.free = {name: free for name, (_, free) in arranged.items()}
         self.scenario = Scenario(
@@ -49,131 +45,184 @@ class Fitting:
         )
         plan, signals = plan_of(self.scenario), list(scenario.spec.record)
         for name in built if not signals else ():
-            cohort = Cohort(plan, name, sessions[0].group, Mode("python"))
+            cohort = Cohort(plan, name, self.histories[0].group, Mode("python"))
             signals += usual_signals(cohort.sample, cohort.group.seen)
         self.scenario = Scenario(self.scenario.built(), record=list(dict.fromkeys(signals)))
-        self.sessions, self.engine = sessions, engine
-        self.fitter = Fitter(
-            plan_of(self.scenario), self.free, sessions, engine, starts, has_latencies
-        )
+        plan = plan_of(self.scenario)
+        self.fitter = Fitter(plan, self.free, self.histories, Mode(engine), scoring, starts)
+        for name in built if scoring.has_latencies else ():
+            self._try_latencies(name)
         for name in built:
             self._drop_idle(name)
 
+    def _try_latencies(self, name: str) -> None:
+        """Score the first latency in Python, so that nothing is compiled if it has no density."""
+        fitter, free = self.fitter, self.free[name]
+        history = next(each for each in self.histories if self._is_timed(each).any())
+        trial = Likelihood(fitter.plan, name, free, [history], Mode("python"), fitter.scoring)
+        steps = 1 + int(self._is_timed(history).argmax())
+        trial.traces(history, np.array([each.start for each in free]), steps)
+
+    def _is_timed(self, history: Any) -> np.ndarray:
+        is_scored = self.fitter.scoring.has_latencies & ~history.is_forced
+        return np.asarray(is_scored & ~np.isnan(history.latency))
+
     def _drop_idle(self, name: str) -> None:
         """Leave out a parameter that changes no choice here. It would only raise the BIC."""
-        free = self.free[name]
-        moves = np.zeros(len(free), bool)
-        generator = np.random.default_rng(0)
-        for session in self.sessions[:: -(-len(self.sessions) // 8)]:
-            likelihood = self.fitter.likelihood(name, session)
-            likelihood.trace(session, np.array([each.start for each in free]))
-            for _ in range(1 if self.engine == "python" else 4):
-                here, there = generator.uniform(0.02, 0.98, (2, len(free)))
-                positions = np.vstack([here, np.where(np.eye(len(free), dtype=bool), there, here)])
-                scores = likelihood(session, search.values_at(free, positions))
-                moves |= abs(scores[1:] - scores[0]) > 1e-9
-        idle = [free[i] for i in np.flatnonzero(~moves) if not free[i].is_chosen]
-        if idle:
+        free, generator = self.free[name], np.random.default_rng(0)
+        moves, land = (
+            np.array([each.is_chosen for each in free], bool),
+            search.Landscape(np.copy, free),
+        )
+        for probe in range(1 if self.fitter.mode.engine == "python" else PROBES):
+            for history in self.histories[:: -(-len(self.histories) // 8)]:
+                if moves.all():
+                    return
+                here, there = land.positions(generator.uniform(0.02, 0.98, (2, len(free))))
+                here = land.positions(land.usual) if probe == 1 else here
+                changed = np.where(np.eye(len(free), dtype=bool), there, here)[~moves]
+                values = search.values_at(free, np.vstack([here, changed]))
+                scores = self.fitter.likelihood(name, history)(history, values)
+                moves[~moves] = abs(scores[1:] - scores[0]) > 1e-9
+        if idle := [free[i] for i in np.flatnonzero(~moves)]:
             names = ", ".join(each.name for each in idle)
             notes.info(f"In '{name}', these change no choice, so they are not fitted: {names}")
             free[:] = [each for each in free if each not in idle]
 
     def run(
-        self, pool: WorkerPool, method: str, held_out: float = 0.0, simulate: bool = True
+        self,
+        pool: WorkerPool,
+        method: str,
+        folds: Sequence[list[int]] = (),
+        has_intervals: bool = True,
     ) -> Fit:
-        """Fit every architecture to every session."""
-        rows, traces, populations, checks = [], [], [], []
-        if method == "hierarchical" and len(self.sessions) < 2:
+        """Fit every architecture to every history. `folds` are the subjects that are held out."""
+        count, rows, steps, populations = len(self.histories), [], [], []
+        if method == "hierarchical" and count - max(map(len, folds), default=0) < 2:
             raise InputError("a hierarchical fit needs at least two subjects")
-        total, fitted = len(self.free) * len(self.sessions) * (1 + bool(held_out)), 1 - held_out
-        with progress_bar("fit", total) as advance:
-            estimate = partial(self.fitter.estimate, pool, method=method, advance=advance)
+        holds_out = any(each.is_held_out.any() for each in self.histories)
+        passes = len(folds) if folds and method != "hierarchical" else 1 + (holds_out and not folds)
+        places, self.values = self.data.columns(), {}
+        # The searches' small matrices only suffer from the linear algebra library's threads.
+        with progress_bar("fit", len(self.free) * count * passes) as advance, threadpool_limits(1):
             for name, free in self.free.items():
-                orders = [Order(name, i, len(s.steps)) for i, s in enumerate(self.sessions)]
-                found, belief = estimate(orders)
-                values = np.array([search.values_at(free, each.position) for each in found])
-                own = list(map(partial(self._row, name), self.sessions, values, found))
-                if held_out:
-                    early = [o._replace(steps=max(1, round(o.steps * fitted))) for o in orders]
-                    for (row, _), order, each in zip(own, early, estimate(early)[0], strict=True):
-                        row["held_out"] = self._held_out(order, each.position)
-                rows += [row for row, _ in own]
-                traces += [trace for _, trace in own]
-                if belief is not None:
-                    spread = special.expit(belief[0] + np.outer([0, -1, 1], np.sqrt(belief[1])))
-                    median, low, high = search.values_at(free, spread)
-                    keys = {"architecture": name, "parameter": [f.name for f in free]}
-                    populations.append(pd.DataFrame(keys).assign(median=median, low=low, high=high))
-                if simulate and self.scenario.measures:
-                    checks.append(self._simulated(pool, name, values))
-        fits = pd.DataFrame(rows)
-        extras = [name for name in ("log_evidence", "held_out", "on_bound") if name in fits]
-        fits = fits[[*fits.columns.drop(extras), *extras]]
-        if checks:
-            checks.insert(0, predictive.observed(self.fitter.plan, self.sessions))
+                orders = [Order(name, (n,), has_priors=method == "map") for n in range(count)]
+                found, population = self._estimate(pool, orders, method, has_intervals, advance)
+                self.values[name] = search.values_at(free, np.array([e.position for e in found]))
+                own = []
+                for n, traces in self._traces(pool, name, dict(enumerate(found))):
+                    row, columns = self._subject(name, n, found[n], traces)
+                    who = {"architecture": name, "subject": self.histories[n].subject}
+                    own.append(row)
+                    steps.append(pd.DataFrame(who | places[n] | columns))
+                if holds_out:
+                    tested = self._held_out(pool, orders, found, method, folds, advance)
+                    own = [row | tested[n] for n, row in enumerate(own)]
+                rows += own
+                if population is not None and free:
+                    populations.append(self._population(name, population))
+        fits, scoring = tables.fits(rows), self.fitter.scoring
         return Fit(
             fits=fits,
             comparison=selection.comparison(fits, {n: len(free) for n, free in self.free.items()}),
-            regressors=pd.concat(traces, ignore_index=True),
-            measures=predictive.summary(pd.concat(checks)) if checks else pd.DataFrame(),
+            regressors=pd.concat(steps, ignore_index=True),
+            measures=pd.DataFrame(),
+            latencies=pd.DataFrame(),
             population=pd.concat(populations, ignore_index=True) if populations else pd.DataFrame(),
             scenario=self.scenario,
             free=self.free,
-            settings={"method": method, "starts": self.fitter.starts, "held_out": held_out}
-            | {"latencies": self.fitter.has_latencies}
-            | {"missed_trials": sum(session.missed for session in self.sessions)},
+            settings={"method": method, "starts": self.fitter.starts}
+            | ({"particles": scoring.particles} if "monte_carlo_error" in fits else {})
+            | {"latencies": scoring.has_latencies, "missed_trials": self.data.missed},
         )
 
-    def _held_out(self, order: Order, position: np.ndarray) -> float:
-        """Return the log likelihood of the steps after those that were fitted."""
-        name, session = order.architecture, self.sessions[order.session]
-        values = search.values_at(self.free[name], position)
-        chances = self.fitter.likelihood(name, session).trace(session, values)[order.steps :, :2]
-        return float(np.log(np.nanprod(chances, axis=1).clip(FLOOR)).sum())
+    def _estimate(
+        self, pool: WorkerPool, orders: list[Order], method: str, has_intervals: bool, advance: Any
+    ) -> tuple[list[Estimate], Population | None]:
+        is_hierarchical = method == "hierarchical"
+        alone = [o._replace(has_intervals=has_intervals and not is_hierarchical) for o in orders]
+        found = self.fitter.each(pool, alone, advance)
+        return self.fitter.together(pool, orders, found) if is_hierarchical else (found, None)
 
-    def _row(
-        self, name: str, session: Session, values: np.ndarray, estimate: Any
-    ) -> tuple[dict[str, Any], pd.DataFrame]:
+    def _traces(
+        self, pool: WorkerPool, name: str, found: dict[int, Estimate]
+    ) -> list[tuple[int, np.ndarray]]:
+        orders = [(name, number, each.position) for number, each in found.items()]
+        return [(order[1], traces) for order, traces in pool.in_order(self.fitter.trace, orders)]
+
+    def _subject(
+        self, name: str, number: int, estimate: Estimate, traces: np.ndarray
+    ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Return a subject's row of the fits, and its regressors."""
-        likelihood, free = self.fitter.likelihood(name, session), self.free[name]
-        trace, group = likelihood.trace(session, values), likelihood.cohort.group
-        phase, state, action = session.steps[:, [PHASE, STATE, ACTION]].T
-        joint, is_timed = np.nanprod(trace[:, :2], axis=1), ~np.isnan(trace[:, 1])
-        if (joint == 0).any():
-            step = int((joint == 0).argmax())
-            raise InputError(
-                f"architecture '{name}' rules out step {step} of subject {session.subject} "
-                "at its best parameters. Give it a lapse rate above 0"
-            )
-        offered = np.array([each.tables.available.sum(axis=1) for each in group.phases])
-        total, is_choice = float(np.log(joint).sum()), offered[phase, state] > 1
-        row: dict[str, Any] = {"architecture": name, "subject": session.subject}
-        row |= {"log_likelihood": total, "choices": int(is_choice.sum())}
-        row["aic"] = 2 * len(free) - 2 * total
-        row["bic"] = len(free) * math.log(max((is_choice | is_timed).sum(), 1)) - 2 * total
-        row |= {n: value for each, value in zip(free, values, strict=True) for n in each.names}
-        margins = np.minimum(estimate.position, 1 - estimate.position)
-        row["on_bound"] = " ".join(free[i].name for i in np.flatnonzero(margins < ON_BOUND))
-        if estimate.log_evidence is not None:
-            row["log_evidence"] = estimate.log_evidence
-        columns = {"architecture": name, "subject": session.subject, "trial": session.trial}
-        columns["phase"] = np.array(group.labels, object)[phase]
-        columns["state"] = np.array(group.labels_of["state"], object)[state]
-        columns["action"] = np.array(group.labels_of["action"], object)[action]
-        columns |= dict(
-            zip(["probability", "latency_density", *likelihood.signals], trace.T, strict=True)
-        )
-        if not self.fitter.has_latencies:
-            del columns["latency_density"]
-        return row, pd.DataFrame(columns)
+        history, free = self.histories[number], self.free[name]
+        group, is_timed = self.fitter.plan.groups[history.group], self._is_timed(history)
+        row = tables.scores(name, history, group, traces, len(free), is_timed)
+        row |= tables.estimates(free, estimate)
+        if {each.label for each in self.histories} != {history.group}:
+            row["group"] = history.label
+        signals = self.fitter.likelihood(name, history).signals
+        return row, tables.regressors(history, group, traces, signals, is_timed)
 
-    def _simulated(self, pool: WorkerPool, name: str, values: np.ndarray) -> pd.DataFrame:
-        """Return each fitted subject's measures, as means over its simulations."""
-        repeats = 2 if self.engine == "python" else SIMULATED
-        sweep = predictive.at_values(self.scenario, name, self.free[name], values, repeats)
-        table = Run(sweep, pool, 0, self.engine, is_part=True).in_memory().subjects
-        if "point" in table:
-            groups = np.array([session.group for session in self.sessions])
-            table = table[table["group"] == groups[table["point"]]]
-        keys = [key for key in ("point", "group", "phase", "measure") if key in table]
-        return table.groupby(keys, sort=False)[["value"]].mean().reset_index().assign(source=name)
+    def _held_out(
+        self,
+        pool: WorkerPool,
+        orders: list[Order],
+        own: list[Estimate],
+        method: str,
+        folds: Sequence[list[int]],
+        advance: Callable[[float], None],
+    ) -> dict[int, dict[str, float]]:
+        """Fit without the held-out steps or subjects, and return each subject's score on them."""
+        fitter, name, every = self.fitter, orders[0].architecture, range(len(orders))
+        others = [tuple(n for n in every if n not in fold) for fold in folds]
+        found: dict[int, Estimate] = {}
+        if not folds:
+            training = [order._replace(is_training=True) for order in orders]
+            found = dict(enumerate(self._estimate(pool, training, method, False, advance)[0]))
+        elif method == "hierarchical":
+            for fold, rest in zip(folds, others, strict=True):
+                known, new = (([orders[n] for n in s], [own[n] for n in s]) for s in (rest, fold))
+                population = fitter.together(pool, *known)[1]
+                found |= zip(fold, fitter.under(pool, *new, population), strict=True)
+        else:
+            pooled = fitter.each(pool, [orders[0]._replace(subjects=s) for s in others], advance)
+            found = {n: each for fold, each in zip(folds, pooled, strict=True) for n in fold}
+        tested = {}
+        for number, traces in self._traces(pool, name, found):
+            history, evidence = self.histories[number], found[number].log_evidence
+            total, error = log_likelihood(traces, history.is_held_out & ~history.is_forced)
+            chosen = tables.is_choice(history, fitter.plan.groups[history.group])
+            tested[number] = {
+                "held_out": evidence if folds and evidence is not None else total,
+                "held_out_choices": int((chosen & history.is_held_out).sum()),
+            } | ({"held_out_error": error} if len(traces) > 1 else {})
+        return tested
+
+    def _population(self, name: str, population: Population) -> pd.DataFrame:
+        (mean, variance), free = population, self.free[name]
+        logits = np.vstack([mean, mean + Z * np.sqrt(variance)])
+        median, low, high = search.values_at(free, special.expit(logits))
+        keys = {"architecture": name, "parameter": [each.name for each in free]}
+        return pd.DataFrame(keys).assign(median=median, low=low, high=high)
+
+
+def fit_data(
+    data: Dataset,
+    latencies: bool | None,
+    prepare: Callable[[bool], Fitting],
+    run: Callable[[Fitting], Fit],
+    tell: Callable[[str], None],
+) -> tuple[Fitting, Fit]:
+    """Prepare and run a fit. By default, latencies count if all architectures can score them."""
+    has_any = any((~np.isnan(each.latency) & ~each.is_forced).any() for each in data.histories)
+    if latencies and not has_any:
+        cause = "there is no latency to score; --map takes it from another heading"
+        raise InputError(cause, origin=str(data.sheet.path))
+    if has_any and latencies is not False:
+        try:
+            return (fitting := prepare(True)), run(fitting)
+        except UntimedError as error:
+            if latencies:
+                raise
+            tell(f"Only choices are scored, because {error}.")
+    return (fitting := prepare(False)), run(fitting)

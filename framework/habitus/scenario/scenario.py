@@ -148,7 +148,7 @@ def _draft_of(given: ScenarioLike | Draft) -> Draft:
 
 
 def prepare(
-    given: ScenarioLike,
+    given: ScenarioLike | Draft,
     *,
     subjects: int | None = None,
     seed: int | None = None,

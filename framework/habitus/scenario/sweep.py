@@ -14,7 +14,7 @@ from habitus.contract import trees
 from habitus.contract.values import Section, checked
 from habitus.reading.documents import typed
 from habitus.reading.fields import STOPS, Count
-from habitus.reading.inputs import headings_of, read_sheet
+from habitus.reading.sheets import headings_of, read_sheet
 from habitus.scenario.components import Components
 from habitus.support.errors import InputError
 

@@ -59,6 +59,11 @@ class RunError(HabitusError):
     """A run could not go on: a plugin failed, or a phase could not end."""
 
 
+def printable(text: object) -> str:
+    """Show control characters as their escapes."""
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in str(text))
+
+
 def dotted(path: Iterable[Key]) -> str:
     """Write a path the way `--set` takes it."""
     return ".".join(map(str, path))

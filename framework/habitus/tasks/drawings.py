@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import networkx as nx
 
-from habitus.reading.inputs import NOTHING
+from habitus.reading.sheets import NOTHING
 from habitus.support.errors import InputError
 from habitus.tasks.importing import KEYS, REWARD
 

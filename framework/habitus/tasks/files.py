@@ -11,7 +11,8 @@ import numpy as np
 
 from habitus.contract.values import checked
 from habitus.reading.documents import Document, Origins
-from habitus.reading.inputs import NOTHING, Sheet, read_bytes, read_sheet, read_text, refuse_others
+from habitus.reading.inputs import as_text, read_bytes
+from habitus.reading.sheets import NOTHING, Sheet, read_sheet, refuse_others
 from habitus.support.errors import InputError, unknown
 from habitus.support.limits import check_memory
 from habitus.tasks import importing
@@ -78,7 +79,7 @@ def _graphml(path: Path, settings: Settings) -> TaskSpec:
 
 
 def _dot(path: Path, settings: Settings) -> TaskSpec:
-    drawing = read_dot(read_text(path))
+    drawing = read_dot(as_text(read_bytes(path)))
     read_conventions(drawing, has_start="start" in settings)
     return importing.from_networkx(drawing, settings)
 

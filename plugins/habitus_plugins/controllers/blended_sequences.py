@@ -28,7 +28,7 @@ class BlendedSequences(TwoKeys):
     trace_decay: float = parameter(1.0, low=0.0, high=1.0, about="F's share of delta (lambda).")
     bonus: float = parameter(0.0, about="For the last option, and the last second key (k).")
     pairs: bool = parameter(True, about="Offer pairs. Without them the model is flat.")
-    drawn: bool = parameter(True, about="Draw the option. Set this to false for a fit.")
+    drawn: bool = parameter(True, about="Draw the option. False gives an exact likelihood.")
     choosing: float = parameter(1.0, low=0.0, about="Seconds for a second key that no pair gives.")
 
     def setup(self, space: Space) -> None:

@@ -30,7 +30,13 @@ class Flat(Controller):
     habit: Valuer | None = part(None, about="The habitual valuer. With neither, `q_learning`.")
     arbiter: Arbiter | None = part(FixedMix(), about="Weighs the two, if there are both.")
     choice: ChoiceRule = part(Softmax(), about="Turns the values into weights.")
-    latency: float = parameter(0.4, low=0.0, about="Seconds for a decision, before any planning.")
+    latency: float = parameter(
+        0.4,
+        low=0.0,
+        typical=(0.0, 2.0),
+        role="latency",
+        about="Seconds for a decision, before any planning.",
+    )
 
     def valuers(self) -> Iterator[Valuer]:
         """Yield the planner and the habit, or the one of them that there is."""

@@ -41,10 +41,18 @@ class PolicyCompression(Controller):
     beta_rate: float = parameter(0.01, low=0.0, high=1.0, about="That of beta.")
     default_rate: float = parameter(0.01, low=0.0, high=1.0, about="That of q.")
     cost_rate: float = parameter(0.01, low=0.0, high=1.0, about="That of the mean cost e.")
-    latency: float = parameter(0.25, low=0.001, about="Seconds for any response (t0).")
+    latency: float = parameter(
+        0.25, low=0.001, typical=(0.01, 2.0), role="latency", about="Seconds for any response (t0)."
+    )
     cost_time: float = parameter(0.2, low=0.0, about="Seconds for each nat of |c| (b1).")
     entropy_time: float = parameter(0.25, low=0.0, about="Seconds for each bit of H (b2).")
-    spread: float = parameter(0.25, low=0.001, about="The SD of the log latency (sigma).")
+    spread: float = parameter(
+        0.25,
+        low=0.001,
+        typical=(0.01, 2.0),
+        role="latency",
+        about="The SD of the log latency (sigma).",
+    )
     seeded_after: int = named("state", optional=True, about="Where a chunk begins, for `seeding`.")
     seeded_action: int = named("action", optional=True, about="The chunk's second key.")
     seeding: float = parameter(

@@ -10,7 +10,7 @@ class OpenLoop(Executor):
     source = DEZFOULI_2012
 
     lapse: float = parameter(
-        0.0, low=0.0, high=1.0, about="The chance of a random action instead. Fits need some."
+        0.0, low=0.0, high=1.0, role="lapse", about="The chance of a random action instead."
     )
 
     def execute(self, choice: Choice, action: int) -> bool:

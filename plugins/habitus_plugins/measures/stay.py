@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from habitus import Event, Measure, Space, parameter
+from habitus import Event, InputError, Measure, Space, parameter
 from habitus_plugins.sources import DAW_2011, DEZFOULI_2013
 
 
@@ -48,20 +48,32 @@ class FirstStageStay(Stay):
 
     source = DAW_2011
 
+    swapped: list[str] | None = parameter(
+        None, about="First states in which the two actions trade places. A stay keeps the goal."
+    )
+
     def setup(self, space: Space) -> None:
         """Also keep the previous trial's first action."""
         super().setup(space)
-        self.first, self.is_starting = 0, True
+        self.first, self.is_starting, self.is_swapped = 0, True, None
+        if self.swapped:
+            if space.actions != 2:
+                raise InputError("this needs a task with two actions", ["swapped"])
+            numbers = [space.number("state", name) for name in self.swapped]
+            self.is_swapped = np.isin(range(space.states), numbers)
 
     def observe(self, event: Event) -> float:
         """At a trial's first step, count 1 for a repeat and 0 for a switch."""
         value = math.nan
         if self.is_starting or event.step == 0:
             counts = self.counts() & (event.step > 0)
-            stayed = float(event.action == self.first)
+            action = event.action
+            if self.is_swapped is not None and self.is_swapped[event.state]:
+                action = 1 - action
+            stayed = float(action == self.first)
             value = stayed if counts else math.nan
-            self.first = event.action
-            self.was_common = bool(event.next_state == self.leads_to[event.action])
+            self.first = action
+            self.was_common = bool(event.next_state == self.leads_to[action])
         self.is_starting, self.was_rewarded = event.ends_trial, event.reward > self.threshold
         return value
 

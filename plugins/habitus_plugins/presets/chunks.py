@@ -35,7 +35,7 @@ class Morris2019(BlendedSequences):
     """Keys and pairs of keys under model-based and model-free control, for two-step trials.
 
     The values are second-hand: the medians of the authors' saved fits, and their code's bounds.
-    They suit rewards from 0 to 1. The latencies' scale is chosen. A fit needs `drawn: false`.
+    They suit rewards from 0 to 1. The latencies' scale is chosen. They fit `drawn: false`.
     """
 
     is_preset = True

@@ -1,5 +1,9 @@
 """Two-step tasks: a first choice leads to one of two states, whose payoffs keep changing."""
 
+from collections.abc import Mapping
+from itertools import product
+from typing import Literal
+
 import networkx as nx
 import numpy as np
 
@@ -7,6 +11,7 @@ from habitus import InputError, Move, Space, Task, parameter
 from habitus_plugins.sources import DAW_2011, DEZFOULI_2013
 
 ACTIONS, SECOND_STATES = ("A1", "A2"), ("S1", "S2")
+ONE_START = {"S0": "A1"}
 
 
 def reflected(value: float, low: float, high: float) -> float:
@@ -25,16 +30,22 @@ def positions(space: Space, kind: str, names: tuple[str, ...]) -> np.ndarray:
     return found
 
 
-def two_stages(common: float, outcomes: dict[str | None, str | None]) -> "nx.MultiDiGraph[str]":
-    """Lead from S0 to S1 or S2, and back by either action, with the outcome given for each case."""
-    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start="S0", episodic=True)
-    graph.add_node("S0")
+def two_stages(
+    common: float,
+    outcomes: dict[str | None, str | None],
+    first_states: Mapping[str, str] = ONE_START,
+    second_actions: tuple[str, ...] = ACTIONS,
+) -> "nx.MultiDiGraph[str]":
+    """Lead from a first state to S1 or S2, and back with the outcome given for each case."""
+    graph: nx.MultiDiGraph[str] = nx.MultiDiGraph(start=next(iter(first_states)), episodic=True)
+    graph.add_nodes_from(first_states)
     graph.add_nodes_from(SECOND_STATES, stage=2)
-    for state, usual in zip(SECOND_STATES, ACTIONS, strict=True):
-        for action in ACTIONS:
-            graph.add_edge("S0", state, action=action, p=common if action == usual else 1 - common)
-            for case, paid in outcomes.items():
-                graph.add_edge(state, "S0", action=action, when=case, outcome=paid, ends_trial=True)
+    back = {"p": 1 / len(first_states), "ends_trial": True}
+    for state, action, (start, usual) in product(SECOND_STATES, ACTIONS, first_states.items()):
+        is_common = (action == usual) == (state == SECOND_STATES[0])
+        graph.add_edge(start, state, action=action, p=common if is_common else 1 - common)
+        for case, paid in outcomes.items() if action in second_actions else ():
+            graph.add_edge(state, start, action=action, when=case, outcome=paid, **back)
     return graph
 
 
@@ -46,15 +57,24 @@ class TwoChoices(Task):
     common: float = parameter(0.7, low=0.0, high=1.0, about="Of A1 leading to S1, and A2 to S2.")
     low: float = parameter(0.25, low=0.0, high=1.0, about="The least chance of reward.")
     high: float = parameter(0.75, low=0.0, high=1.0, about="The greatest chance of reward.")
+    second_choice: bool = parameter(True, sizes=True, about="False leaves only A1 in S1 and S2.")
+    first_states: dict[str, Literal["A1", "A2"]] = parameter(
+        ONE_START, about="Equally likely starts, each with the action that commonly leads to S1."
+    )
 
     def validate(self) -> None:
-        """Require a range of chances."""
+        """Require a range of chances, and somewhere to start."""
+        if not self.first_states or self.first_states.keys() & SECOND_STATES:
+            raise InputError("name one or more, other than S1 and S2", ["first_states"])
         if self.high - self.low < 0.001:
             raise InputError("must be above low", ["high"])
 
     def graph(self) -> "nx.MultiDiGraph[str]":
         """Lead from S0 to S1 or S2, and back with or without a reward."""
-        return two_stages(self.common, {"unpaid": None, "paid": "reward"})
+        outcomes: dict[str | None, str | None] = {"unpaid": None, "paid": "reward"}
+        return two_stages(
+            self.common, outcomes, self.first_states, ACTIONS[: 1 + self.second_choice]
+        )
 
     def setup(self, space: Space) -> None:
         """Keep a chance for each second-stage state and action."""
