@@ -25,7 +25,9 @@ def scored(events, architecture, task, **options):
     given = scenario(architecture, task, len(events), subjects=1)
     is_lai = architecture["use"] == "lai2025"
     free = (
-        "c beta0 alpha_theta alpha_v alpha_beta b1 b2" if is_lai else "alpha beta1 beta2 k lam w ws"
+        "c beta0 alpha_theta alpha_v alpha_beta b1 b2 latency spread"
+        if is_lai
+        else "alpha beta1 beta2 k lam w ws"
     )
     fixed = dict.fromkeys(free.split())
     fit = habitus.fit(events, scenario=given, fix=fixed, engine="python", **options)
@@ -61,7 +63,7 @@ def test_policy_compression_scores_choices_and_latencies_by_its_equations(varian
         if is_flat or last is not None:
             row += 0.1 * (pi - row)
         last = s
-    assert scored(events, model, "bound_pair", latencies=True) == pytest.approx(total)
+    assert scored(events, model, "bound_pair") == pytest.approx(total)
 
 
 def test_a_forced_action_costs_nothing_and_leaves_the_default_alone():
@@ -146,8 +148,6 @@ def test_the_equations_of_keys_and_pairs(variant):
         assert scored(life.events, model, "two_step_2019") == pytest.approx(total)
     else:
         assert columns == {0, 1, 2}
-        with pytest.raises(habitus.InputError, match="no exact likelihood"):
-            scored(life.events, model, "two_step_2019")
 
 
 def test_pairs_need_trials_of_two_steps():

@@ -11,7 +11,7 @@ from scipy import integrate, special, stats
 import habitus
 from habitus import InputError
 from habitus.contract.values import Distribution
-from habitus.fitting import search, selection
+from habitus.fitting.laplace import laplace
 from helpers import LEVER, Coin, edge, in_python, scenario
 from test_docs import habitus_command
 from test_results import WIN_STAY
@@ -69,7 +69,7 @@ def test_a_subject_saved_as_a_float_is_the_same_subject(tmp_path):
 
 
 def test_sessions_whose_trials_start_again_are_not_shuffled_together():
-    with pytest.raises(habitus.InputError, match="trial 0 comes again"):
+    with pytest.raises(habitus.InputError, match=r"row 10.*repeats row 0.*column `block`"):
         fit_coin(pd.concat([choices(7), choices(3)]))
 
 
@@ -90,7 +90,7 @@ def test_laplaces_evidence_is_close_to_the_integral():
     exact = integrate.quad(
         lambda z: np.exp(score(special.expit([[z]])) + 34).item() * stats.norm.pdf(z, 1, 2), -5, 5
     )
-    evidence = search.laplace(score, np.zeros(1), np.ones(1), np.array([4.0]))[2]
+    evidence = laplace(score, np.zeros(1), np.ones(1), np.array([4.0]))[2]
     assert evidence == pytest.approx(math.log(exact[0]) - 34, abs=0.02)
 
 
@@ -108,13 +108,6 @@ def test_priors_have_scipys_shapes(keys):
     assert np.diff(prior.log_kernel(x)) == pytest.approx(np.diff(prior.frozen().logpdf(x)))
 
 
-def test_random_effects_count_subjects_not_evidence():
-    evidence = np.array([[50.0, 0]] * 7 + [[0, 5000.0]] * 2)
-    frequency, exceedance = selection.random_effects(evidence)
-    assert frequency == pytest.approx([8 / 11, 3 / 11])
-    assert exceedance[0] == pytest.approx(stats.beta(8, 3).sf(0.5), abs=0.003)
-
-
 def test_a_plugin_file_is_fitted_unchanged_from_its_own_events(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("sticky.py").write_text(WIN_STAY)
@@ -128,22 +121,14 @@ def test_a_plugin_file_is_fitted_unchanged_from_its_own_events(tmp_path, monkeyp
     assert fits["bias"].mean() == pytest.approx(5, abs=0.3)
 
 
-class Gambler(Coin):
-    def learn(self, step):
-        self.latency = self.random.uniform()
-
-
 class Certain(habitus.Controller):
     def decide(self, choice):
         choice.weight[0] = 1.0
 
 
-@pytest.mark.parametrize(
-    ("tree", "words"), [(Gambler, "no exact likelihood"), (Certain, "lapse rate")]
-)
-def test_what_has_no_likelihood_says_so(tree, words):
-    with pytest.raises(InputError, match=words):
-        habitus.fit(choices(7), scenario=scenario(tree), engine="python")
+def test_a_model_that_rules_out_a_choice_says_so():
+    with pytest.raises(InputError, match=r"rules out step 7 of subject 0.*lapse rate"):
+        habitus.fit(choices(7), scenario=scenario(Certain), engine="python")
 
 
 def test_phases_and_revaluation_are_replayed():

@@ -150,7 +150,9 @@ def test_a_fit_follows_the_time_that_races_took():
         in_python(given).events,
         [f.name for f in usual(trees.build(racer(()), habitus.Plugin))],
     )
-    fit = habitus.fit(events, scenario=given, fix=dict.fromkeys(names), engine="python")
+    fit = habitus.fit(
+        events, scenario=given, fix=dict.fromkeys(names), latencies=False, engine="python"
+    )
     assert list(fit.regressors["choice.seconds"]) == pytest.approx(list(events["choice.seconds"]))
 
 
@@ -180,7 +182,7 @@ def test_a_lognormal_latency_is_drawn_and_scored():
     assert fit.fits["log_likelihood"].item() == pytest.approx(by_hand)
     assert set(fit.regressors["probability"]) == {0.5}
     assert list(fit.regressors["latency_density"]) == pytest.approx(law.pdf(events["latency"]))
-    with pytest.raises(habitus.RunError, match="no distribution of latency"):
+    with pytest.raises(habitus.InputError, match="'c' states no distribution"):
         habitus.fit(events, {"c": Coin()}, scenario=given, latencies=True, engine="python")
 
 

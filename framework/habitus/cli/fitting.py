@@ -30,14 +30,6 @@ def _range(name: str, text: str) -> tuple[float, float] | None:
         raise InputError(f"write {name}=LOW:HIGH, not '{text}'", origin="--free") from None
 
 
-def _finish(outcome: Any, out: Path | None, name: str, report: bool) -> None:
-    from habitus.results import folder
-
-    out = out or folder.new_folder(folder.USUAL, name)
-    outcome.write(out, report)
-    say_where(out)
-
-
 def fit(
     data: Annotated[list[Path], Argument(help="Files or folders: CSV, TSV, Excel or Parquet.")],
     architectures: options.Architectures = None,
@@ -99,7 +91,6 @@ def fit(
     from habitus.fitting.fit import fit
     from habitus.results import folder
 
-    folder.check_free(out, "")
     outcome = fit(
         data,
         options.names(architectures),
@@ -121,10 +112,13 @@ def fit(
         workers=workers,
         engine=engine.value,
         cluster=cluster,
+        out=out or folder.USUAL,
+        report=report,
     )
     say(outcome.verdict)
     frame(outcome.comparison, finer=("held_out_nats",))
-    _finish(outcome, out, "fit", report)
+    assert outcome.folder is not None
+    say_where(outcome.folder)
 
 
 def recover(
@@ -169,4 +163,6 @@ def recover(
     frame(outcome.confusion)
     say()
     frame(outcome.correlations)
-    _finish(outcome, out, "recovery", report)
+    out = out or folder.new_folder(folder.USUAL, "recovery")
+    outcome.write(out, report)
+    say_where(out)

@@ -1,5 +1,6 @@
 """`habitus.fit`: from recorded choices to fitted and compared architectures."""
 
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
@@ -9,6 +10,7 @@ from habitus.engine.loops import Engine
 from habitus.fitting import tables
 from habitus.fitting.dataset import load
 from habitus.fitting.held_out import HeldOut, hold_out, parsed
+from habitus.fitting.ledger import key_of, ledger_in
 from habitus.fitting.likelihood import Scoring
 from habitus.fitting.model import Choices
 from habitus.fitting.outcome import Fit
@@ -80,13 +82,16 @@ def fit(
         latencies: Whether to score them. By default, if every architecture states a distribution.
         seed: Fixes the searches and the simulations.
         set: Changes to the scenario, by path.
-        out: A new folder to write to. Without it, nothing is written.
+        out: A new folder to write to, or one where this fit was cut short. Without it, nothing
+            is written.
         workers: How many threads. By default, one for each core.
         engine: "compiled" or "python".
         cluster: A Dask client, a scheduler's address, or "local".
         report: Whether to add the page and its pictures to `out`.
     """
-    check_options(method, starts, out)
+    check_options(method, starts, None)
+    if out is not None and not os.path.exists(Path(out, folder.KEY)):  # noqa: PTH110  (it never raises)
+        folder.check_free(None if out is folder.USUAL else Path(out), "")
     column, part = parsed(held_out)
     if at_least("particles", particles, 2) > MOST_PARTICLES:
         raise InputError(f"a fit may have at most {MOST_PARTICLES:,} particles")
@@ -99,12 +104,20 @@ def fit(
     dataset.tell(*dataset.summary())
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
     choices = Choices(fix or {}, ranges, tie, priors or {})
-    with WorkerPool(workers, cluster).connected() as pool:
+    key = "" if out is None else key_of(dataset, (choices, method, starts, engine))
+    place = (
+        folder.default_folder(folder.USUAL, "fit", key)
+        if out is folder.USUAL
+        else None
+        if out is None
+        else Path(out)
+    )
+    with ledger_in(place, key) as ledger, WorkerPool(workers, cluster).connected() as pool:
         fitting, outcome = fit_data(
             dataset,
             latencies,
             lambda timed: Fitting(dataset, choices, engine, starts, Scoring(timed, particles)),
-            lambda fitting: fitting.run(pool, method, folds),
+            lambda fitting: fitting.run(pool, method, ledger, folds),
             dataset.tell,
         )
         checker = Checker(fitting.scenario, dataset, engine, outcome.settings["latencies"])
@@ -113,6 +126,7 @@ def fit(
     outcome.read, outcome.doubts = dataset.told, tables.doubts(outcome.fits)
     for doubt in outcome.doubts:
         notes.info(doubt)
-    if out is not None:
-        outcome.write(Path(out), report)
+    if place:
+        outcome.write(place, report)
+        outcome.folder = place
     return outcome

@@ -14,6 +14,7 @@ from habitus.engine.loops import Mode
 from habitus.fitting import intervals, search
 from habitus.fitting.data import History
 from habitus.fitting.laplace import laplace
+from habitus.fitting.ledger import Ledger
 from habitus.fitting.likelihood import Likelihood, Scoring
 from habitus.fitting.model import Free
 from habitus.planning.plan import Plan
@@ -131,14 +132,22 @@ class Fitter:
         self,
         pool: WorkerPool,
         orders: list[Order],
-        advance: Callable[[float], None] = float,  # type: ignore[assignment]
+        ledger: Ledger,
+        advance: Callable[[float], None],
     ) -> list[Estimate]:
-        """Do some orders."""
-        found = []
-        for order, estimate in pool.in_order(self.do, orders):
-            found.append(estimate)
+        """Do those of some searches that are not in the ledger."""
+        keys = {order: repr((order, self.scoring)) for order in orders}
+        found = {
+            order: Estimate._make(np.array(v) if isinstance(v, list) else v for v in ledger[key])
+            for order, key in keys.items()
+            if key in ledger
+        }
+        advance(sum(len(order.subjects) for order in found))
+        for order, estimate in pool.in_order(self.do, [o for o in orders if o not in found]):
+            found[order] = estimate
+            ledger.keep(keys[order], estimate)
             advance(len(order.subjects))
-        return found
+        return [found[order] for order in orders]
 
     def under(
         self, pool: WorkerPool, orders: list[Order], own: list[Estimate], population: Population
@@ -146,7 +155,7 @@ class Fitter:
         """Fit subjects as members of a population, starting from their own estimates."""
         logits = (special.logit(each.position.clip(1e-5, 1 - 1e-5)) for each in own)
         again = [o._replace(belief=(z, *population)) for o, z in zip(orders, logits, strict=True)]
-        return self.each(pool, again)
+        return [estimate for _, estimate in pool.in_order(self.do, again)]
 
     def together(
         self, pool: WorkerPool, orders: list[Order], found: list[Estimate]

@@ -29,11 +29,20 @@ from habitus.support.errors import InputError, RunError, dotted, users_line
 COLUMNS = "phase state action edge amounts latency variables is_forced teaches resets is_held_out"
 
 
+def _is_spare(history: History) -> np.ndarray:
+    stretches = np.split(history.is_held_out, np.flatnonzero(history.resets))
+    return np.concatenate([np.logical_and.accumulate(each[::-1])[::-1] for each in stretches])
+
+
 def step_columns(histories: Sequence[History]) -> dict[str, np.ndarray]:
-    """Put histories end to end. A step `begins` a phase or a fresh start, or else follows on."""
+    """Put histories end to end. A step `begins` a phase or a fresh start, or else follows on.
+
+    A step `is_spare` in training if it and all the others before the next fresh start are held out.
+    """
     columns = {n: np.concatenate([getattr(h, n) for h in histories]) for n in COLUMNS.split()}
     begins = np.concatenate([np.diff(each.phase, prepend=-1) > 0 for each in histories])
-    return columns | {"begins": begins | columns["resets"]}
+    is_spare = np.concatenate([_is_spare(each) for each in histories])
+    return columns | {"begins": begins | columns["resets"], "is_spare": is_spare}
 
 
 @dataclass(eq=False)

@@ -1,17 +1,16 @@
 """95% intervals from the profile likelihood: how far each parameter can go, if the rest adapt."""
 
 from functools import lru_cache
-from typing import Any
 
 import numpy as np
 from scipy import optimize, stats
 
 from habitus.fitting.likelihood import BATCH
-from habitus.fitting.search import SAME, Landscape, optimise, slope
+from habitus.fitting.search import Landscape, optimise, slope
 
 DROP = float(stats.chi2.ppf(0.95, 1) / 2)
 SLACK = 0.005  # log units by which a point may fall short
-WALKS, PUSHES = 10, 3
+WALKS, PUSHES, MOVES = 10, 3, 20
 
 
 def _scan(land: Landscape) -> None:
@@ -29,19 +28,19 @@ def _push(land: Landscape, start: np.ndarray, direction: np.ndarray) -> np.ndarr
     def at(point: tuple[float, ...]) -> tuple[float, np.ndarray]:
         return slope(land, np.array(point) * scale)
 
-    good_enough: Any = {
+    good_enough = {
         "type": "ineq",
         "fun": lambda point: at(tuple(point))[0] - least,
         "jac": lambda point: at(tuple(point))[1] * scale,
     }
-    found = optimize.minimize(
+    found = optimize.minimize(  # type: ignore[call-overload]
         lambda point: float(-point @ direction),
         start / scale,
         jac=lambda _: -direction,
         method="SLSQP",
         bounds=optimize.Bounds(0.0, 1 / scale),
         constraints=good_enough,
-        options={"maxiter": 20, "ftol": 1e-3},
+        options={"maxiter": MOVES, "ftol": 1e-3},
     )
     return np.asarray(np.nan_to_num(found.x * scale).clip(0, 1))
 
@@ -62,8 +61,8 @@ def _extend(land: Landscape, start: np.ndarray, direction: np.ndarray) -> float:
         if _outermost(land, direction) @ direction > direction.clip(0).sum() - 1e-9:
             return 1.0
         end = _push(land, start, direction)
-        start, height = optimise(at_end, end)
-        if abs(height - land.height + DROP) < SAME:
+        start, height = optimise(at_end, end, most=MOVES)
+        if -SLACK <= height - land.height + DROP < 10 * SLACK:
             break
         start = start if height > land.height - DROP else _outermost(land, direction)
     return float(end @ direction)

@@ -177,8 +177,10 @@ class Likelihood:
         numbers are the same for all values.
         """
         first = self._first[history.subject]
-        steps = len(history) - is_training * int(history.is_held_out[::-1].argmin())
-        job, totals = Job(first, first + steps, is_training=is_training), np.zeros(len(values))
+        job, totals = (
+            Job(first, first + len(history), is_training=is_training),
+            np.zeros(len(values)),
+        )
         for start in range(0, len(values), BATCH):
             batch = values[start : start + BATCH]
             scorer = self._score(history, batch, job)

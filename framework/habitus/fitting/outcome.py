@@ -65,6 +65,7 @@ class Fit:
         population: For a hierarchical fit, each parameter's median and its central 95%.
         read: What was read, and what was skipped and why.
         doubts: Where searches disagreed, or the data leave a parameter open.
+        folder: Where it was written.
     """
 
     fits: pd.DataFrame
@@ -78,6 +79,7 @@ class Fit:
     settings: dict[str, Any]
     read: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    folder: Path | None = None
 
     @property
     def verdict(self) -> str:

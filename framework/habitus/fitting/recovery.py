@@ -18,6 +18,7 @@ from habitus.engine.loops import Engine
 from habitus.fitting import predictive, search
 from habitus.fitting.dataset import load
 from habitus.fitting.fit import check_options
+from habitus.fitting.ledger import Ledger
 from habitus.fitting.likelihood import Scoring
 from habitus.fitting.model import Choices, Free, arrange
 from habitus.fitting.outcome import Fit, Recovery
@@ -156,7 +157,9 @@ def recover(
     with WorkerPool(workers, cluster).connected() as pool:
         for name in design.architectures:
             events, free, values = _simulate(design, name, choices, spread, pool, engine)
-            run = partial(Fitting.run, pool=pool, method=method, has_intervals=False)
+            run = partial(
+                Fitting.run, pool=pool, method=method, ledger=Ledger(), has_intervals=False
+            )
             fitted = _fit(events, design, choices, engine, starts, run)
             fits.append(fitted.fits.dropna(axis=1, how="all").assign(simulated=name))
             table = fitted.comparison.rename(columns={"architecture": "fitted"})

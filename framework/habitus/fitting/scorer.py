@@ -53,6 +53,8 @@ class Scorer(Follower):
             self.totals[row], self.products[row], self.weights[row] = 0.0, 1.0, 1 / count
         for position in range(job[FIRST], job[END]):
             recorded = self.steps[position]
+            if recorded.is_spare and job[IS_TRAINING]:
+                continue
             if recorded.begins:
                 for row in range(count):
                     self.block.cursor[ROW] = row

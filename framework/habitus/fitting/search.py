@@ -37,9 +37,9 @@ def slope(score: Score, point: np.ndarray, high: float = 1.0) -> tuple[float, np
 
 
 def optimise(
-    score: Score, start: np.ndarray, low: float = 0.0, high: float = 1.0
+    score: Score, start: np.ndarray, low: float = 0.0, high: float = 1.0, most: int = 1000
 ) -> tuple[np.ndarray, float]:
-    """Go uphill from one starting point."""
+    """Go uphill from one starting point, in at `most` so many moves."""
     # The first move is the gradient itself. Unscaled, it would throw every start into a corner.
     steepest = np.abs(slope(score, start, high)[1]).max()
     scale = max(1.0, float(steepest) / (FIRST_MOVE * (high - low)))
@@ -54,7 +54,7 @@ def optimise(
         jac=True,
         method="L-BFGS-B",
         bounds=optimize.Bounds(low, high),
-        options={"gtol": 1e-5 / scale, "ftol": 1e-7 / scale},
+        options={"gtol": 1e-5 / scale, "ftol": 1e-7 / scale, "maxiter": most, "maxcor": 40},
     )
     return found.x, -float(found.fun) * scale
 

@@ -15,8 +15,10 @@ from habitus.engine.assembly import usual_signals
 from habitus.engine.cohort import Cohort
 from habitus.engine.loops import Engine, Mode
 from habitus.fitting import search, selection, tables
+from habitus.fitting.data import History
 from habitus.fitting.dataset import Dataset
 from habitus.fitting.fitter import Estimate, Fitter, Order, Population, Z
+from habitus.fitting.ledger import Ledger
 from habitus.fitting.likelihood import Likelihood, Scoring, UntimedError, log_likelihood
 from habitus.fitting.model import Choices, arrange, by_role
 from habitus.fitting.outcome import Fit
@@ -25,6 +27,7 @@ from habitus.scenario.scenario import Scenario
 from habitus.support.errors import InputError, notes
 from habitus.support.progress import progress_bar
 
+Find = Callable[[list[Order]], list[Estimate]]
 PROBES = 12  # on each of eight subjects, for a parameter that seems to do nothing
 
 
@@ -63,7 +66,7 @@ class Fitting:
         steps = 1 + int(self._is_timed(history).argmax())
         trial.traces(history, np.array([each.start for each in free]), steps)
 
-    def _is_timed(self, history: Any) -> np.ndarray:
+    def _is_timed(self, history: History) -> np.ndarray:
         is_scored = self.fitter.scoring.has_latencies & ~history.is_forced
         return np.asarray(is_scored & ~np.isnan(history.latency))
 
@@ -93,6 +96,7 @@ class Fitting:
         self,
         pool: WorkerPool,
         method: str,
+        ledger: Ledger,
         folds: Sequence[list[int]] = (),
         has_intervals: bool = True,
     ) -> Fit:
@@ -105,9 +109,10 @@ class Fitting:
         places, self.values = self.data.columns(), {}
         # The searches' small matrices only suffer from the linear algebra library's threads.
         with progress_bar("fit", len(self.free) * count * passes) as advance, threadpool_limits(1):
+            find = partial(self.fitter.each, pool, ledger=ledger, advance=advance)
             for name, free in self.free.items():
                 orders = [Order(name, (n,), has_priors=method == "map") for n in range(count)]
-                found, population = self._estimate(pool, orders, method, has_intervals, advance)
+                found, population = self._estimate(pool, orders, method, has_intervals, find)
                 self.values[name] = search.values_at(free, np.array([e.position for e in found]))
                 own = []
                 for n, traces in self._traces(pool, name, dict(enumerate(found))):
@@ -116,7 +121,7 @@ class Fitting:
                     own.append(row)
                     steps.append(pd.DataFrame(who | places[n] | columns))
                 if holds_out:
-                    tested = self._held_out(pool, orders, found, method, folds, advance)
+                    tested = self._held_out(pool, orders, found, method, folds, find)
                     own = [row | tested[n] for n, row in enumerate(own)]
                 rows += own
                 if population is not None and free:
@@ -137,11 +142,11 @@ class Fitting:
         )
 
     def _estimate(
-        self, pool: WorkerPool, orders: list[Order], method: str, has_intervals: bool, advance: Any
+        self, pool: WorkerPool, orders: list[Order], method: str, has_intervals: bool, find: Find
     ) -> tuple[list[Estimate], Population | None]:
         is_hierarchical = method == "hierarchical"
         alone = [o._replace(has_intervals=has_intervals and not is_hierarchical) for o in orders]
-        found = self.fitter.each(pool, alone, advance)
+        found = find(alone)
         return self.fitter.together(pool, orders, found) if is_hierarchical else (found, None)
 
     def _traces(
@@ -170,7 +175,7 @@ class Fitting:
         own: list[Estimate],
         method: str,
         folds: Sequence[list[int]],
-        advance: Callable[[float], None],
+        find: Find,
     ) -> dict[int, dict[str, float]]:
         """Fit without the held-out steps or subjects, and return each subject's score on them."""
         fitter, name, every = self.fitter, orders[0].architecture, range(len(orders))
@@ -178,14 +183,14 @@ class Fitting:
         found: dict[int, Estimate] = {}
         if not folds:
             training = [order._replace(is_training=True) for order in orders]
-            found = dict(enumerate(self._estimate(pool, training, method, False, advance)[0]))
+            found = dict(enumerate(self._estimate(pool, training, method, False, find)[0]))
         elif method == "hierarchical":
             for fold, rest in zip(folds, others, strict=True):
                 known, new = (([orders[n] for n in s], [own[n] for n in s]) for s in (rest, fold))
                 population = fitter.together(pool, *known)[1]
                 found |= zip(fold, fitter.under(pool, *new, population), strict=True)
         else:
-            pooled = fitter.each(pool, [orders[0]._replace(subjects=s) for s in others], advance)
+            pooled = find([orders[0]._replace(subjects=s) for s in others])
             found = {n: each for fold, each in zip(folds, pooled, strict=True) for n in fold}
         tested = {}
         for number, traces in self._traces(pool, name, found):

@@ -81,7 +81,8 @@ def _readers(
         elif suffix in WORKBOOKS:
             book = CalamineWorkbook.from_filelike(file)
             for name in book.sheet_names:
-                rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                cells = book.get_sheet_by_name(name, load_merged_cells=False)
+                rows = cells.to_python(skip_empty_area=False)
                 own = path / name if len(book.sheet_names) > 1 else path
                 yield own, partial(sheet_of_grid, own, [list(map(_text, row)) for row in rows])
         elif suffix == ".parquet":

@@ -1,0 +1,60 @@
+"""Keep each subject's estimate as it is found, so that a fit that is cut short can go on."""
+
+import contextlib
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from habitus.compiling import fingerprint
+from habitus.engine.cohort import Cohort
+from habitus.engine.loops import Mode
+from habitus.fitting.dataset import Dataset
+from habitus.planning.resolve import plan_of
+from habitus.results import folder, record
+from habitus.support.errors import HabitusError, notes
+
+FILE = "estimates.part"
+
+
+class Ledger(dict[str, Any]):
+    """Plain values by key. With a file, each is a line of JSON."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path
+        for line in path.read_text().splitlines() if path and path.exists() else ():
+            with contextlib.suppress(ValueError):  # a line that was cut short
+                self.update(json.loads(line))
+
+    def keep(self, key: str, value: Any) -> None:
+        """Add a value to the file."""
+        if self.path is not None:
+            with self.path.open("a") as file:
+                file.write("\n" + json.dumps({key: value}, default=lambda array: array.tolist()))
+
+
+def key_of(data: Dataset, options: object) -> str:
+    """Return a hash of all that a fit's estimates depend on."""
+    plan, group = plan_of(data.scenario), data.histories[0].group
+    made = [Cohort(plan, name, group, Mode("python")).start(0) for name in plan.architectures]
+    histories = [list(vars(history).values()) for history in data.histories]
+    return fingerprint(
+        [record.describe(data.scenario, [plan], made, 0)["key"], histories, repr(options)]
+    )
+
+
+@contextlib.contextmanager
+def ledger_in(out: Path | None, key: str) -> Iterator[Ledger]:
+    """Hold a folder for one fit. Only an interruption leaves anything in it."""
+    if out is None:
+        yield Ledger()
+        return
+    with folder.claimed(out, key):
+        if ledger := Ledger(out / FILE):
+            notes.info(f"Going on from the {len(ledger):,} estimates in {out}.")
+        try:
+            yield ledger
+        except HabitusError:
+            (out / FILE).unlink(missing_ok=True)
+            raise
+        (out / FILE).unlink(missing_ok=True)
