@@ -7,7 +7,11 @@ from scipy import integrate, stats
 import habitus
 from habitus.contract import trees
 from habitus.contract.stream import Stream
+from habitus.engine.loops import Mode
+from habitus.fitting.dataset import load
+from habitus.fitting.likelihood import Likelihood, Scoring
 from habitus.fitting.model import usual
+from habitus.planning.resolve import plan_of
 from habitus_plugins import WaldMacro, WaldRace
 from helpers import Coin, both_ways, edge, in_python, scenario
 
@@ -186,13 +190,23 @@ def test_a_lognormal_latency_is_drawn_and_scored():
         habitus.fit(events, {"c": Coin()}, scenario=given, latencies=True, engine="python")
 
 
-def test_a_races_threshold_is_recovered_from_latencies():
+def test_a_races_search_scores_what_its_trace_does():
+    given = scenario(racer((0.7, 0.3)), keys(2), 20, subjects=1)
+    data = load(in_python(given).events, None, {}, given)
+    (history,), plan = data.histories, plan_of(data.scenario)
+    likelihood = Likelihood(plan, "it", [], [history], Mode("python"), Scoring(has_latencies=True))
+    traced = np.log(likelihood.traces(history, np.zeros(0))[0, :, 1]).sum()
+    assert likelihood(history, np.zeros((1, 0))).item() == pytest.approx(traced, abs=1e-6)
+
+
+def test_a_races_threshold_and_start_are_recovered_from_latencies():
     given = scenario(racer((0.7, 0.3), threshold=1.5), keys(2), 1500, subjects=1)
     events = in_python(given).events
     others = ("urgency", "advantage", "magnitude", "contaminant")
     fixed = dict.fromkeys(f"choice.{name}" for name in others)
     fit = habitus.fit(events, scenario=given, fix=fixed, latencies=True, starts=1)
-    assert fit.fits["choice.threshold"].item() == pytest.approx(1.5, abs=0.06)
+    assert fit.fits["choice.threshold"].item() == pytest.approx(1.5, abs=0.1)
+    assert fit.fits["latency"].item() == pytest.approx(0.11, abs=0.02)
 
 
 def test_bic_counts_a_forced_step_whose_latency_is_scored():

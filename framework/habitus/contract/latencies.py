@@ -43,6 +43,9 @@ def wald_race(choice: Choice, drifts: np.ndarray, threshold: float, random: Stre
 
     This takes the place of weights. Nothing but `contaminate` may change them afterwards.
     """
+    if choice.is_joint:
+        _score_winner(choice, drifts, threshold)
+        return
     if choice.is_scored:
         _score_race(choice, drifts, threshold)
         return
@@ -118,6 +121,12 @@ def _first_at(choice: Choice, drifts: np.ndarray, threshold: float, time: float)
             for action in range(choice.actions):
                 first[action] *= 1.0 if action == rival else left
     return first
+
+
+def _score_winner(choice: Choice, drifts: np.ndarray, threshold: float) -> None:
+    """Give all actions equal weight, and put the whole of each joint density in its `density`."""
+    joint = _first_at(choice, drifts, threshold, choice.recorded - choice.latency)
+    choice.weight[:], choice.density[:] = 1.0, joint * choice.available.sum()
 
 
 def _score_race(choice: Choice, drifts: np.ndarray, threshold: float) -> None:

@@ -80,6 +80,8 @@ class Choice:
         habit: How far habit made this choice, from 0 to 1, if the theory says.
         is_scored: Whether chances are wanted, as in a fit, and not a draw.
         recorded: The latency in the data that are being fitted, or NaN.
+        is_timed: Whether that latency is scored.
+        is_joint: Whether only each weight's share times its density is wanted, and not each apart.
         density: By action, the density of that latency given the action, if one is stated.
         settled: The action that a race has drawn, or -1.
     """
@@ -96,6 +98,7 @@ class Choice:
         self.variables = np.full(space.variables, math.nan)
         self.deadline, self.goal, self.dwell = math.inf, -1, 0.0
         self.is_scored, self.recorded, self.settled = False, math.nan, -1
+        self.is_timed = self.is_joint = False
         self.density = np.full(space.actions, math.nan)
 
     def begin_like(self, other: "Choice") -> None:
@@ -103,6 +106,7 @@ class Choice:
         self.state, self.goal, self.settled = other.state, other.goal, -1
         self.deadline, self.dwell = other.deadline, other.dwell
         self.is_scored, self.recorded = other.is_scored, other.recorded
+        self.is_timed, self.is_joint = other.is_timed, other.is_joint
         self.weight[:], self.extra_latency[:], self.density[:] = 0.0, 0.0, math.nan
         self.cues[:], self.utilities[:] = other.cues, other.utilities
         self.variables[:] = other.variables

@@ -5,6 +5,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
 from habitus.fitting import tables
@@ -122,7 +124,10 @@ def fit(
         )
         checker = Checker(fitting.scenario, dataset, engine, outcome.settings["latencies"])
         outcome.measures, outcome.latencies = checker.tables(pool, fitting.free, fitting.values)
-    outcome.settings |= {"held_out": {column: part} if column else part, "reset": reset}
+    outcome.settings |= {
+        "held_out": f"{column}={','.join(map(str, np.ravel(part)))}" if column else part,
+        "reset": reset,
+    }
     outcome.read, outcome.doubts = dataset.told, tables.doubts(outcome.fits)
     for doubt in outcome.doubts:
         notes.info(doubt)

@@ -75,6 +75,7 @@ class Scorer(Follower):
         """Have each subject weigh a recorded action, and then learn from it."""
         block, node, action = self.block, tables.nodes[recorded.state], recorded.action
         is_timed = self.has_latencies and not (recorded.is_forced or math.isnan(recorded.latency))
+        is_joint = is_timed and not self.job[IS_TRACED]
         for row in range(count):
             subject, block.cursor[ROW] = block.subjects[row], row
             step, choice = subject.step, subject.choice
@@ -82,6 +83,7 @@ class Scorer(Follower):
             block.settings.on_step(subject, node.stage)
             subject.show_variables(tables, recorded.variables)
             choice.is_scored, choice.recorded = True, recorded.latency
+            choice.is_timed, choice.is_joint = is_timed, is_joint
             if is_timed:
                 choice.density[:] = math.nan
             subject.deliberate(node)

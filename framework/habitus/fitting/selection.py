@@ -57,7 +57,7 @@ def comparison(fits: pd.DataFrame, sizes: dict[str, int]) -> pd.DataFrame:
     sums = ("log_likelihood", "aic", "bic", "log_evidence", "held_out", "held_out_choices")
     table = fits.groupby("architecture", sort=False)[[c for c in sums if c in fits]].sum()
     if "held_out" in table:
-        table["held_out_nats"] = -table["held_out"] / table["held_out_choices"]
+        table.insert(0, "held_out_nats", -table["held_out"] / table["held_out_choices"])
     if "monte_carlo_error" in fits:
         squares = (fits["monte_carlo_error"] ** 2).groupby(fits["architecture"]).sum()
         table["monte_carlo_error"] = squares**0.5

@@ -15,7 +15,7 @@ STAYS = {
         "repeated",
         "repeated",
         "switched",
-        "P(same second choice in the other state)",
+        "P(same second choice, other state)",
     ),
 }
 
@@ -114,8 +114,10 @@ class TwoStepTrials(DataFormat):
                 votes[step.state] += 1 if is_usual else -1
         found = {state: ACTIONS[len(votes) > 1 and votes[state] < 0] for state in sorted(votes)}
         if len(found) > 1:
-            listed = "; ".join(f"{s[3:]}: {ACTIONS.index(a)}" for s, a in list(found.items())[:8])
-            self.sheet.remarks.append(f"By first state, the usual way to state 0 is: {listed}.")
+            ways = (
+                f"by choice {ACTIONS.index(a)} from '{s[3:]}'" for s, a in list(found.items())[:8]
+            )
+            self.sheet.remarks.append(f"State 0 is commonly reached {', '.join(ways)}.")
         return found
 
     def scenario(self, steps: list[Recorded]) -> dict[str, Any]:

@@ -67,9 +67,9 @@ class Menu:
         wide.weight[:] = np.where(wide.available, wide.weight, 0.0)
         choice.weight[:] = self.starts @ wide.weight
         choice.extra_latency[:] = wide.extra_latency[: choice.actions]
-        if choice.is_scored:
-            joint = self.starts @ np.where(wide.weight > 0, wide.weight * wide.density, 0.0)
-            choice.density[:] = joint / np.maximum(choice.weight, 1e-300)
+        if choice.is_timed:  # the latency too is evidence, for `draw`
+            wide.weight[:] = np.where(wide.weight > 0, wide.weight * wide.density, 0.0)
+            choice.density[:] = self.starts @ wide.weight / np.maximum(choice.weight, 1e-300)
 
     def draw(self, action: int, uniform: float) -> int:
         """Turn a uniform number into a slot, by the posterior given the action taken."""
