@@ -225,6 +225,17 @@ def test_subjects_that_form_macros_are_fitted_as_well_as_by_the_truth():
     assert list(fitted.comparison["best_for"]) == [2, 0]
 
 
+def test_on_one_state_macros_need_loops():
+    """The second repeat joins two lefts. From then on, every other step is the macro's second."""
+    rule = {"use": "repetition", "repeats": 2}
+    tree = {"use": "hierarchical", "planner": None, "habit": "q_learning", "macro_rule": rule}
+    options = {"fix": {"executor.lapse": 0.2}, "engine": "python", "starts": 1}
+    options["set"] = {"tasks.trials.episodic": False, "measures": {}}
+    assert "set `loops` (1 of 1)" in fit(trials(6, of=8), tree, **options).doubts[0]
+    chances = fit(trials(6, of=8), tree | {"loops": True}, **options).regressors["probability"]
+    assert list(chances) == pytest.approx([0.5, 0.5, 0.5, 0.5, 0.9, 0.5, 0.1, 0.5])
+
+
 class Timed(Coin):
     median: float = parameter(0.5, low=0.01, typical=(0.01, 2.0), role="latency")
 

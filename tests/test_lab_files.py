@@ -1,5 +1,6 @@
 """Tables as laboratories keep them, against likelihoods worked out by hand."""
 
+import contextlib
 import gzip
 import math
 import zipfile
@@ -86,6 +87,15 @@ def test_any_column_resets_and_a_new_session_is_a_new_block():
         lambda rows: rows.sort_values("trial"),
         lambda rows: rows.drop(columns="block"),
         lambda rows: rows.drop(columns="trial"),
+        lambda rows: rows.assign(block=rows["block"] - 4)[::-1],
+        lambda rows: (
+            rows.assign(session=rows["block"] // 2)
+            .drop(columns="block")
+            .sort_values("session", ascending=False, kind="stable")
+        ),
+        lambda rows: rows.assign(
+            session=rows["block"], trial=rows["trial"] - 6 * rows["block"]
+        ).drop(columns="block"),
         lambda rows: rows.assign(trial=3 * rows.index).sample(frac=1, random_state=0),
         lambda rows: rows.assign(block=rows["block"].map({1: "warm", 2: "cold", 3: "warm"})),
         lambda rows: (
@@ -112,9 +122,12 @@ def test_the_order_of_time_is_found(change):
         ),
         (lambda rows: rows.assign(choice=["A", *rows["choice"][1:]]), "'A' and 'a' one choice"),
         (lambda rows: rows.assign(choice=["-1", *rows["choice"][1:]], reward=0), "missed trial"),
+        (lambda rows: rows.assign(block=4 - rows["block"]).drop(columns="trial"), "stands after"),
+        (lambda rows: rows.drop(columns="block").iloc[[*range(6), *range(1, 6)]], "a copy of"),
+        (lambda rows: rows.assign(block=rows["block"].mask(rows.index == 4)), "empty.*--where"),
         (lambda rows: rows.assign(choice="space"), "no response is a choice"),
         (lambda rows: rows.assign(latency=512), "latency=latency/1000"),
-        (lambda rows: rows.assign(reward=["win", "loss"] * 18), "win=1,loss=0"),
+        (lambda rows: rows.assign(reward=["win", "loss"] * 18), r"loss=\?,win=\?"),
         (lambda rows: rows.drop(columns="subject"), "no column 'subject'"),
     ],
 )
@@ -126,6 +139,9 @@ def test_what_could_be_misread_is_refused(change, words):
 def test_pairs_of_pictures_offer_their_own_and_keys_offer_all():
     rows = table(trials=20, states=["ab", "ac", "cd"])
     rows["choice"] = [state[n % 2] for n, state in enumerate(rows["state"])]
+    assert by_hand(rows, offered={state: state for state in rows["state"]}) == totals(rows)
+    rows = table(trials=20, states=["ab", "cd", "ef"])
+    rows["choice"] = [state[n % 2 * (state > "b")] for n, state in enumerate(rows["state"])]
     assert by_hand(rows, offered={state: state for state in rows["state"]}) == totals(rows)
     keys = table().assign(choice=lambda t: t["choice"].mask(t["state"] == "x", "a"))
     assert by_hand(keys) == totals(keys)
@@ -188,6 +204,60 @@ def test_several_files_are_sessions_if_their_order_is_known(tmp_path):
     files[1].write_text(files[1].read_text().replace(",2.0", ",lots", 1))
     with pytest.raises(InputError, match=r"post\.csv, line \d+: column 'reward': 'lots'"):
         fit(files)
+
+
+@pytest.mark.parametrize(
+    ("names", "column", "words"),
+    [
+        (("s_28-01-2024", "s_04-02-2024"), None, "nothing says which came first"),
+        (("s_2024-01-28", "s_2024-02-04"), None, ""),
+        (("pre", "post"), {"session": ["pre", "post"]}, "nothing says which came first"),
+        (("pre", "post"), {"session": [1, 2]}, ""),
+        (("pre", "post"), {"block": [1, 2]}, ""),
+        (("day1", "day2"), {"block": [2, 1]}, "block 1 stands after block 2"),
+    ],
+)
+def test_a_folders_alphabet_never_passes_for_time(tmp_path, names, column, words):
+    rows = table(blocks=2)
+    for n, name in enumerate(names):
+        labels = {key: values[n] for key, values in (column or {}).items()}
+        own = rows[rows["block"] == n + 1].drop(columns="block").assign(**labels)
+        own.to_csv(tmp_path / f"{name}.csv", index=False)
+    with pytest.raises(InputError, match=words) if words else contextlib.nullcontext():
+        assert by_hand(rows) == totals(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("day2.csv.gz", "a copy"), ("day2 (1).csv", "a copy"), ("day10.csv", "give their folder")],
+)
+def test_copies_and_a_shells_order_are_refused(tmp_path, name, words):
+    rows = table(["ann"], 1).drop(columns=["trial", "block"])
+    rows.to_csv(tmp_path / "day2.csv", index=False)
+    (rows if words == "a copy" else rows[::-1]).to_csv(tmp_path / name, index=False)
+    with pytest.raises(InputError, match=words):
+        fit(sorted(tmp_path.iterdir()))
+
+
+def test_other_screens_are_left_out():
+    rows = table().assign(screen="choice")
+    screens = pd.concat([rows, rows.assign(screen="feedback", choice=None)]).sort_index(
+        kind="stable"
+    )
+    screens["trial"] = range(len(screens))
+    assert fit(screens, where={"screen": "choice"}).settings["missed_trials"] == 0
+    screens["block"] = np.where(screens["screen"] == "choice", screens["block"], np.nan)
+    assert by_hand(rows, ["block"]) == totals(screens, reset="block")
+
+
+def test_a_column_that_feeds_another_keeps_its_meaning():
+    rows = table().assign(block=lambda t: t["block"] - 1)
+    fitted = fit(rows, columns={"state": "block+state"}, held_out="block=1")
+    assert list(fitted.fits["held_out"]) == pytest.approx(
+        list(by_hand(rows.query("block == 1")).values())
+    )
+    missed = {"missed": "reward:-1.5=1,0=0,2=0"}
+    assert by_hand(rows.query("reward >= 0")) == totals(rows, columns=missed)
 
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.csv.gz", "a.zip", "a.parquet"])

@@ -62,6 +62,13 @@ def test_bins_restart_with_blocks_and_forced_choices_do_not_count():
     assert list(list(checked(rows, Tiring, measures))[1]["mean"]) == pytest.approx([2 / 7, 0.5, 0])
 
 
+def test_gaps_keep_their_bins_and_a_trial_without_feedback_has_no_reward():
+    rows = pd.DataFrame({"trial": [1, 4, 5, 6, 7], "reward": [1, 0, 1, None, 1], "subject": 1})
+    measures = {"paid": {"use": "reward_rate", "per": "step", "bin": {"trials": 4}}}
+    observed, _ = checked(rows.assign(choice=list("ababa")), Tiring, measures)
+    assert list(observed["mean"]) == [0.75, 0.5, 1]
+
+
 def test_rewards_are_borrowed_from_the_same_block():
     rows = pd.DataFrame(
         {"block": np.repeat([1, 2], 6), "choice": list("baaaaaaaaaab"), "subject": 1}

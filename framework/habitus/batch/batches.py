@@ -12,7 +12,6 @@ import numpy as np
 from habitus.batch.parts import BlockResult
 from habitus.compiling import fingerprint, reads_outside
 from habitus.contract import trees
-from habitus.contract.plugin import by_path
 from habitus.engine.cohort import Cohort
 from habitus.engine.divergence import SignalWatch, check_subjects
 from habitus.engine.loops import Engine, Mode
@@ -20,7 +19,7 @@ from habitus.engine.population import Listener, Population
 from habitus.measuring.logs import Log, Vocabulary
 from habitus.measuring.tally import Lengths, Stretches, Tally
 from habitus.planning.plan import Plan
-from habitus.support.errors import KeyPath, RunError, dotted
+from habitus.support.errors import KeyPath, RunError
 
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000
@@ -131,10 +130,7 @@ class Batch:
 
     def _cautions(self) -> Iterator[tuple[KeyPath, str]]:
         """Yield the numbers in a subject that are 0 unless there is something to say, and what."""
-        for path, plugin in by_path(self.cohort.blueprint):
-            for name, message in plugin.cautions.items():
-                where = dotted(path) or "controller"
-                yield ("controller", *path, *name.split(".")), f"{where}: {message}"
+        yield from self.cohort.cautions()
         if any(phase.until for phase in self.cohort.group.phases):
             where = f"group '{self.cohort.group.name}'"
             yield (

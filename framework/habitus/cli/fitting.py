@@ -52,6 +52,9 @@ def fit(
             help="Your own headings and codes. COLUMN==VALUE gives a constant.",
         ),
     ] = None,
+    where: Annotated[
+        list[str] | None, Option(metavar="HEADING=VALUE[,...]", help="Read only these rows.")
+    ] = None,
     reset: Annotated[
         str | None, Option(metavar="COLUMN", help="Start afresh whenever it changes, as in block.")
     ] = None,
@@ -97,6 +100,7 @@ def fit(
         scenario=scenario,
         format=format_,
         columns=_pairs(map_),
+        where=_pairs(where),
         reset=reset,
         particles=particles,
         method=method,  # type: ignore[arg-type]

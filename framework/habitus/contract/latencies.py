@@ -67,7 +67,7 @@ def contaminate(choice: Choice, share: float, longest: float, random: Stream) ->
             choice.latency, choice.extra_latency[:] = random.uniform(0.0, longest), 0.0
         return
     total, stray = choice.weight[choice.available].sum(), share / choice.available.sum()
-    flat = 1 / longest if 0 < choice.recorded < longest else 0.0
+    flat = 1 / longest if 0 <= choice.recorded <= longest else 0.0
     for action in range(choice.actions):
         meant = (1 - share) * choice.weight[action] / total
         if choice.available[action] and meant + stray > 0:

@@ -1,5 +1,6 @@
 """Build the subjects of one architecture in one group, from a plan."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
@@ -22,7 +23,7 @@ from habitus.planning.group import PlannedPhase
 from habitus.planning.parameters import MODEL
 from habitus.planning.plan import Plan
 from habitus.reading.fields import STOPS
-from habitus.support.errors import InputError, KeyPath
+from habitus.support.errors import InputError, KeyPath, dotted
 from habitus.tasks.graph import Numbers
 from habitus.tasks.tables import NO_TRANSITIONS, frozen
 
@@ -107,6 +108,13 @@ class Cohort:
             made.append(plugin)
             read |= {(*root, *path) for path in hooks}
         return made, read
+
+    def cautions(self) -> Iterator[tuple[KeyPath, str]]:
+        """Yield the numbers in a controller that are 0 unless it has something to say, and what."""
+        for path, plugin in by_path(self.blueprint):
+            where = dotted(path) or "controller"
+            for name, message in plugin.cautions.items():
+                yield (*MODEL, *path, *name.split(".")), f"{where}: {message}"
 
     def start(self, row: int) -> list[Any]:
         """Return one subject's controller and dynamic tasks, as `setup` leaves them."""

@@ -4,9 +4,12 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
 
 from habitus.fitting.formats import DataFormat
-from habitus.reading.datasets import TABLES, Data, read_tables
+from habitus.reading.datasets import ENDINGS, Data, read_tables
 from habitus.reading.inputs import composed
 from habitus.reading.sheets import (
     MISSING,
@@ -21,8 +24,11 @@ from habitus.support.errors import InputError, unknown
 
 LEVELS = ("session", "block")
 OF_EVERY_ROW = ("subject", "group", "phase", *LEVELS)  # even of one that is no trial
-ENDINGS = rf"(?i)({'|'.join(map(re.escape, TABLES))})+(?=/|$)"
-HINT = "--map NAME=HEADING takes a column from another heading, and --map NAME==VALUE sets it"
+HINT = (
+    "--map NAME=HEADING takes a column from another heading, and --map NAME==VALUE sets it. "
+    "For another layout, give --format two_step or a --scenario"
+)
+WHERE = "If such rows are not trials, pick those that are with --where HEADING=VALUE"
 
 
 @dataclass(frozen=True)
@@ -68,7 +74,7 @@ class Source:
                 cells[row] = self.codes[code]
             elif any(self.codes.values()) and not is_missing(cell):
                 cause = f"'{cell}' is not one of the codes {', '.join(self.codes)}"
-                raise sheet.fault(row, name, cause)
+                raise sheet.fault(row, name, f"{cause}. If it stands for nothing, add '{cell}='")
         if self.divisor:
             sheet.columns[name] = [
                 "" if is_missing(cell) else f"{sheet.number(row, name) / self.divisor:.15e}"
@@ -81,9 +87,46 @@ def file_names(sheet: Sheet) -> list[str]:
     paths = {file.path for file in sheet.files}
     common = os.path.commonpath([path.absolute().parent for path in paths]) if paths else ""
     stems = {
-        path: re.sub(ENDINGS, "", path.absolute().relative_to(common).as_posix()) for path in paths
+        path: re.sub(f"(?i){ENDINGS}", "", path.absolute().relative_to(common).as_posix())
+        for path in paths
     }
     return [composed(stems[file.path]) for file in sheet.files]
+
+
+def _among(sheet: Sheet, kept: list[int]) -> Sheet:
+    def among(cells: list[Any]) -> list[Any]:
+        return [cells[row] for row in kept] if cells else cells
+
+    return replace(
+        sheet,
+        columns={name: among(cells) for name, cells in sheet.columns.items()},
+        lines=among(sheet.lines),
+        files=among(sheet.files),
+        cells_under=lambda title: among(sheet.cells_under(title)),
+    )
+
+
+def listed(values: Any) -> list[str]:
+    """Read one value, a list of them, or text with commas between them."""
+    texts = values.split(",") if isinstance(values, str) else map(str, np.ravel(values))
+    return [plain_number(composed(text.strip())) for text in texts]
+
+
+def _picked(sheet: Sheet, title: str, wanted: list[str]) -> Sheet:
+    """Keep the rows that have one of some values under a heading."""
+    cells = list(map(plain_number, sheet.cells_under(title)))
+    for value in set(wanted) - set(cells):
+        raise InputError(unknown(title, value, dict.fromkeys(cells)), origin="--where")
+    kept = [row for row, cell in enumerate(cells) if cell in wanted]
+    sheet.remarks.append(f"Rows skipped for another {title}: {len(cells) - len(kept):,}.")
+    return _among(sheet, kept)
+
+
+def _is_moved(name: str, source: Source) -> bool:
+    """Tell whether a heading that feeds a column loses its own meaning by that."""
+    if len(source.headings) != 1 or name in ("missed", "forced"):
+        return False
+    return heading(source.headings[0]) not in LEVELS or name in ("subject", "trial", *LEVELS)
 
 
 def _without_blanks(sheet: Sheet, telling: list[list[str]]) -> Sheet:
@@ -102,43 +145,38 @@ def _without_blanks(sheet: Sheet, telling: list[list[str]]) -> Sheet:
     if skipped := len(rows) - len(kept):
         sheet.remarks.append(f"Rows skipped because they hold no trial: {skipped:,}.")
 
-    def among(cells: list) -> list:  # type: ignore[type-arg]
-        return [cells[row] for row in kept] if cells else cells
-
-    return replace(
-        sheet,
-        columns={name: among(cells) for name, cells in sheet.columns.items()},
-        lines=among(sheet.lines),
-        files=among(sheet.files),
-        cells_under=lambda title: among(sheet.cells_under(title)),
-    )
+    return _among(sheet, kept)
 
 
-def read_data(data: Data, layout: DataFormat, mapping: Mapping[str, str]) -> Sheet:
-    """Read a table. `mapping` gives some of the format's columns a `Source`."""
+def read_data(
+    data: Data, layout: DataFormat, mapping: Mapping[str, str], where: Mapping[str, Any]
+) -> Sheet:
+    """Read a table's rows `where` some headings have some values, and give columns a `Source`."""
     columns = {**dict.fromkeys(LEVELS, ()), **layout.columns}
     for name in mapping.keys() - columns.keys():
         raise InputError(unknown("column", name, columns), origin="--map")
     sources = {name: Source.of(name, composed(text)) for name, text in mapping.items()}
     titles = {heading(title): title for each in sources.values() for title in each.headings}
+    moved = {heading(each.headings[0]) for name, each in sources.items() if _is_moved(name, each)}
+    moved -= set(map(heading, layout.needed))
     known = {
         name: [other for other in others if heading(other) not in titles]
         for name, others in columns.items()
-        if name not in sources and heading(name) not in titles
+        if name not in sources and heading(name) not in moved
     }
-    needed = [name for name in layout.needed if name not in sources and name != "subject"]
-    needed = [titles.get(heading(name), name) for name in needed]
+    given = {title: () for key, title in titles.items() if key not in map(heading, known)}
+    needed = [name for name in layout.needed if name in known and name != "subject"]
     try:
-        given = dict.fromkeys(titles.values(), ())
-        sheet, skipped = read_tables(data, known | given, list(dict.fromkeys([*needed, *given])))
+        sheet, skipped = read_tables(data, known | given, [*needed, *given])
     except NoColumnError as error:
         raise InputError(f"{error.cause}. {HINT}", origin=error.origin) from None
     if skipped:
-        listed = ", ".join(skipped[:8]) + ", ..." * (len(skipped) > 8)
-        sheet.remarks.append(f"Skipped because they hold no such table: {listed}.")
-    for title in titles.values():  # a column that feeds another keeps no meaning of its own
-        if heading(title) not in map(heading, layout.needed):
-            del sheet.columns[title]
+        names = ", ".join(skipped[:8]) + ", ..." * (len(skipped) > 8)
+        sheet.remarks.append(f"Skipped because they hold no such table: {names}.")
+    for title, values in where.items():
+        sheet = _picked(sheet, title, listed(values))
+    for title in given:
+        del sheet.columns[title]
     for name, source in sources.items():
         source.fill(sheet, name)
     refuse_slips(sheet, layout.columns)
@@ -146,7 +184,7 @@ def read_data(data: Data, layout: DataFormat, mapping: Mapping[str, str]) -> She
         if not sheet.files:
             raise InputError(f"there is no column 'subject'. {HINT}", origin=str(sheet.path))
         sheet.columns["subject"] = file_names(sheet)
-        sheet.remarks.append("There is no column `subject`, so each file is one subject.")
+        sheet.remarks.append("There is no column `subject`, so each table is one subject.")
     for name in sheet.columns.keys() & {"subject", "group", *LEVELS}:
         sheet.columns[name] = list(map(plain_number, sheet.columns[name]))
     constants = [name for name, source in sources.items() if not source.headings]

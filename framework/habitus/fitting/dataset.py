@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from habitus.fitting.agreement import check_chances
-from habitus.fitting.columns import LEVELS, file_names, read_data
+from habitus.fitting.columns import LEVELS, WHERE, file_names, read_data
 from habitus.fitting.data import History, histories
 from habitus.fitting.formats import DataFormat, Events, find_format
 from habitus.fitting.order import Timeline, timelines
@@ -90,6 +90,7 @@ class Dataset:
             lines.append(f"Groups: {', '.join(sizes)}.")
         if self.missed:
             lines.append(f"Missed trials, neither scored nor learned from: {self.missed:,}.")
+            lines[-1] += f" {WHERE}." * (self.missed > sum(trials) / 2)
         if forced := sum(history.is_forced.sum() for history in every):
             lines.append(f"Forced choices, learned from but not scored: {forced:,}.")
         breaks = sum(((np.diff(h.block) > 0) & (np.diff(h.phase) == 0)).sum() for h in every)
@@ -134,6 +135,7 @@ def load(
     columns: Mapping[str, str],
     scenario: ScenarioLike | None,
     architectures: Sequence[str] | Mapping[str, Any] | None = None,
+    where: Mapping[str, Any] | None = None,
     **changes: Any,
 ) -> Dataset:
     """Read and check data. The arguments are those of `habitus.fit`."""
@@ -145,7 +147,7 @@ def load(
     design = _design(given, architectures, changes) if has_task else None
     layout = Events(design) if design and format == "events" else find_format(format)
     with in_bulk():
-        sheet = read_data(data, layout, columns)
+        sheet = read_data(data, layout, columns, where or {})
         lines = timelines(layout.steps(sheet), sheet, layout.may_restart)
         if design is None:
             assert isinstance(given, Draft)

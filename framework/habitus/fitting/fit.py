@@ -9,7 +9,6 @@ import numpy as np
 
 from habitus.batch.pool import WorkerPool
 from habitus.engine.loops import Engine
-from habitus.fitting import tables
 from habitus.fitting.dataset import load
 from habitus.fitting.held_out import HeldOut, hold_out, parsed
 from habitus.fitting.ledger import key_of, ledger_in
@@ -43,6 +42,7 @@ def fit(
     scenario: ScenarioLike | None = None,
     format: str | None = None,
     columns: Mapping[str, str] | None = None,
+    where: Mapping[str, Any] | None = None,
     reset: str | None = None,
     method: Literal["ml", "map", "hierarchical"] = "ml",
     starts: int = 10,
@@ -71,6 +71,7 @@ def fit(
             the scenario has tasks, and otherwise "trials".
         columns: For a column of the format: `"HEADING"`, `"HEADING:OLD=NEW,OLD=NEW"`,
             `"HEADING/1000"`, `"HEADING+HEADING"` or a constant, `"=VALUE"`.
+        where: For some headings, the value or values of the rows to read.
         reset: A column, such as "block". Subjects start afresh whenever it changes.
         method: Maximum likelihood; "map", with priors; or "hierarchical" empirical Bayes.
         starts: How many local searches for each subject. More also allows more global ones.
@@ -79,7 +80,7 @@ def fit(
         free: More parameters to fit, perhaps each with its range.
         tie: Groups of parameters that share one value.
         priors: Distributions by parameter, for "map". They replace the declared ones.
-        held_out: What to fit without, and then score: a last share of each subject's steps,
+        held_out: What to fit without, and then score: a last share of each subject's trials,
             values of a column, as in `"block=3,6,9"`, or folds of subjects, as in `"subjects=5"`.
         latencies: Whether to score them. By default, if every architecture states a distribution.
         seed: Fixes the searches and the simulations.
@@ -99,7 +100,7 @@ def fit(
         raise InputError(f"a fit may have at most {MOST_PARTICLES:,} particles")
     if priors and method != "map":
         raise InputError("priors are for the method 'map'")
-    dataset = load(data, format, columns or {}, scenario, architectures, seed=seed, set=set)
+    dataset = load(data, format, columns or {}, scenario, architectures, where, seed=seed, set=set)
     if reset is not None:
         dataset.reset_by(reset)
     folds = hold_out(dataset, held_out)
@@ -128,7 +129,7 @@ def fit(
         "held_out": f"{column}={','.join(map(str, np.ravel(part)))}" if column else part,
         "reset": reset,
     }
-    outcome.read, outcome.doubts = dataset.told, tables.doubts(outcome.fits)
+    outcome.read = dataset.told
     for doubt in outcome.doubts:
         notes.info(doubt)
     if place:

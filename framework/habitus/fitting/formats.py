@@ -137,13 +137,11 @@ class Events(DataFormat):
         """Read a step from each row. Subjects of several groups are named `group/subject`."""
         cells = dict.fromkeys(self.columns, [""] * len(sheet.lines)) | sheet.columns
         keys = [key for key in ("architecture", "point", "group") if len(set(cells[key])) > 1]
-        steps = []
-        for row in range(len(sheet.lines)):
-            numbers = {
-                n: sheet.number(row, n) for n in ("trial", "step", "latency") if sheet.has(row, n)
-            }
-            if numbers.get("latency", 0) < 0:
-                raise sheet.fault(row, "latency", "it is negative")
+        steps, rows = [], list(range(len(sheet.lines)))
+        latencies = self.seconds(sheet, "latency", rows)
+        for row in rows:
+            numbers = {n: sheet.number(row, n) for n in ("trial", "step") if sheet.has(row, n)}
+            numbers["latency"] = latencies.get(row, math.nan)
             who = "/".join([*(cells[key][row] for key in keys), sheet.name(row, "subject")])
             state, action, to = (cells[key][row] for key in ("state", "action", "next_state"))
             if action not in self.actions and is_missing(action):

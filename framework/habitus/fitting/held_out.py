@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from habitus.fitting.columns import listed
 from habitus.fitting.dataset import Dataset
-from habitus.reading.sheets import plain_number
 from habitus.support.errors import InputError, unknown
 
 HeldOut = float | str | Mapping[str, Any]
@@ -18,19 +18,19 @@ def parsed(given: HeldOut) -> tuple[str, Any]:
     """Return "" and a share, "subjects" and a number of folds, or a column and its values."""
     if isinstance(given, Mapping) and len(given) == 1:
         ((name, values),) = given.items()
-        given = f"{name}={','.join(map(str, np.atleast_1d(values)))}"
-    name, equals, listed = (part.strip() for part in str(given).rpartition("="))
+        given = f"{name}={','.join(listed(values))}"
+    name, equals, text = (part.strip() for part in str(given).rpartition("="))
     try:
-        if not equals and 0 <= float(listed) < 1:
-            return "", float(listed)
-        if name == "subjects" and int(listed) >= 2:
-            return name, int(listed)
+        if not equals and 0 <= float(text) < 1:
+            return "", float(text)
+        if name == "subjects" and int(text) >= 2:
+            return name, int(text)
     except ValueError:
         pass
-    if name in ("", "subjects") or not listed:
+    if name in ("", "subjects") or not text:
         cause = "a share is from 0 to below 1, and there are at least 2 folds of subjects"
         raise InputError(f"{FORMS}; {cause}", origin="--held-out")
-    return name, [plain_number(value.strip()) for value in listed.split(",")]
+    return name, listed(text)
 
 
 def hold_out(data: Dataset, given: HeldOut) -> list[list[int]]:
@@ -45,7 +45,11 @@ def hold_out(data: Dataset, given: HeldOut) -> list[list[int]]:
         return [sorted(order[fold::wanted]) for fold in range(wanted)]
     if not name:
         for history in every:
-            history.is_held_out[max(1, round(len(history) * (1 - wanted))) :] = True
+            opens = np.flatnonzero(np.diff([history.block, history.count], prepend=-1).any(axis=0))
+            for first in opens[max(1, round(len(opens) * (1 - wanted))) :][:1]:
+                history.is_held_out[first:] = True
+        if wanted and not any(history.is_held_out.any() for history in every):
+            raise InputError(f"a share of {wanted:g} is less than one trial", origin="--held-out")
         return []
     labels = data.labels(name)
     known: Sequence[str] = list(dict.fromkeys(np.concatenate(labels).tolist()))

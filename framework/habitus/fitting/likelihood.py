@@ -191,6 +191,14 @@ class Likelihood:
                 totals[start + row] = filtered.totals[0]
         return totals
 
+    def cautions(self, history: History, values: np.ndarray) -> list[str]:
+        """Return what the plugins have to say after a history."""
+        first = self._first[history.subject]
+        block = self._score(history, values[None], Job(first, first + len(history))).block
+        return [
+            words for path, words in self.cohort.cautions() if block.subjects.get(*path)[0].any()
+        ]
+
     def noise(self, history: History, values: np.ndarray) -> float:
         """Return about how far a call's result would vary with other random numbers, as an SD."""
         runs = self.traces(history, values)

@@ -123,9 +123,8 @@ class Checker:
         by_measure = table.groupby("measure", sort=False)["value"].count()
         if empty := [name for name in by_measure.index[by_measure == 0] if name not in QUANTILES]:
             notes.warning(
-                f"The data give no value for {', '.join(empty)}: no step is of the sort that it "
-                "counts. A measure of time needs a `latency` column, and one of a model's own "
-                "numbers can only be simulated."
+                f"The data give no value for these measures: {'; '.join(empty)}. Either no step "
+                "is of the sort that they count, or they need latencies or a model's own numbers."
             )
         return table
 

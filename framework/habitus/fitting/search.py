@@ -141,8 +141,8 @@ def explore(
     Evolutions go on until one reaches a best score that another search has reached too.
     """
     land(land.usual[None])
-    if is_noisy():  # a gradient, or a second search, would only find more of the noise
-        evolve(land, generator, GENERATIONS // 3)
+    if is_noisy():  # scores are dear, and more searches would only find more of the noise
+        optimise(land, evolve(land, generator, GENERATIONS // 3), most=10)
         return []
     points = [land.usual, *land.points_at(generator.random((starts - 1, len(land.usual))))]
     heights = [optimise(land, point)[1] for point in points]

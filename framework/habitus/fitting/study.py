@@ -1,5 +1,6 @@
 """Fit several architectures to the same histories, and gather the tables."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -106,7 +107,7 @@ class Fitting:
             raise InputError("a hierarchical fit needs at least two subjects")
         holds_out = any(each.is_held_out.any() for each in self.histories)
         passes = len(folds) if folds and method != "hierarchical" else 1 + (holds_out and not folds)
-        places, self.values = self.data.columns(), {}
+        places, self.values, doubts = self.data.columns(), {}, []
         # The searches' small matrices only suffer from the linear algebra library's threads.
         with progress_bar("fit", len(self.free) * count * passes) as advance, threadpool_limits(1):
             find = partial(self.fitter.each, pool, ledger=ledger, advance=advance)
@@ -124,6 +125,7 @@ class Fitting:
                     tested = self._held_out(pool, orders, found, method, folds, find)
                     own = [row | tested[n] for n, row in enumerate(own)]
                 rows += own
+                doubts += self._cautions(name)
                 if population is not None and free:
                     populations.append(self._population(name, population))
         fits, scoring = tables.fits(rows), self.fitter.scoring
@@ -134,6 +136,7 @@ class Fitting:
             measures=pd.DataFrame(),
             latencies=pd.DataFrame(),
             population=pd.concat(populations, ignore_index=True) if populations else pd.DataFrame(),
+            doubts=doubts + tables.doubts(fits),
             scenario=self.scenario,
             free=self.free,
             settings={"method": method, "starts": self.fitter.starts}
@@ -202,6 +205,11 @@ class Fitting:
                 "held_out_choices": int((chosen & history.is_held_out).sum()),
             } | ({"held_out_error": error} if len(traces) > 1 else {})
         return tested
+
+    def _cautions(self, name: str) -> list[str]:
+        pairs = zip(self.histories, self.values[name], strict=True)
+        said = Counter(m for h, v in pairs for m in self.fitter.likelihood(name, h).cautions(h, v))
+        return [f"In '{name}', {text} ({n} of {len(self.histories)})." for text, n in said.items()]
 
     def _population(self, name: str, population: Population) -> pd.DataFrame:
         (mean, variance), free = population, self.free[name]

@@ -34,8 +34,12 @@ def scores(
     """Return the columns that say how well an architecture with `size` parameters fits."""
     for step in np.flatnonzero((traces[..., 1].max(axis=0) == 0) & ~history.is_forced)[:1]:
         remedy = "Give it a lapse rate above 0" + ", or more --particles" * (len(traces) > 1)
+        what = f"step {step}"
+        if traces[:, step, 0].any():
+            what = f"the latency of {history.latency[step]:g} s at {what}"
+            remedy = "Leave out that latency, or give it a contaminant whose window holds it"
         raise InputError(
-            f"architecture '{name}' rules out step {step} of subject {history.subject} "
+            f"architecture '{name}' rules out {what} of subject {history.subject} "
             f"at its best parameters. {remedy}"
         )
     (total, error), chosen = log_likelihood(traces, ~history.is_forced), is_choice(history, group)
@@ -98,7 +102,7 @@ def doubts(fits: pd.DataFrame) -> list[str]:
             listed = ", ".join(lone[:8]) + ", ..." * (len(lone) > 8)
             found.append(
                 f"In '{name}', the starts disagree for {len(lone):,} of {len(own):,} subjects "
-                f"({listed}): only one found the best fit, so more --starts may find a better."
+                f"({listed}): no two found the best fit, so more --starts may find a better."
             )
         for column, words in (
             ("undetermined", "the likelihood barely or never moved over the whole range of"),

@@ -72,9 +72,13 @@ def _seen(cohort: Cohort, history: History, events: Events) -> np.ndarray:
         tally.Stretches(cohort),
         ~history.follows | history.resets,
     )
+    gaps[1:] |= ~history.teaches[:-1]
     phases = [tables.phase for tables in cohort.phases(np.arange(1))]
     counts = {"step": np.ones((runs, steps), int), "trial": events["ends_trial"].astype(int)}
     fields = {**events, **{name: _since(gaps, own) for name, own in counts.items()}}
+    for name in ("reward", "outcomes"):  # unknown, where there was no feedback
+        fields[name] = events[name].copy()
+        fields[name][:, ~history.teaches] = np.nan
     fields["time"] = _since(gaps, events["duration"])
 
     def build() -> Watcher:

@@ -30,6 +30,8 @@ MOST_BYTES = 2**30
 PACKED: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 TABLES = (".csv", ".tsv", ".txt", ".dat", ".parquet", ".zip", *WORKBOOKS, *PACKED)
+ENDINGS = f"(?:{'|'.join(map(re.escape, TABLES))})+(?=/|$)"
+COPY = re.compile(rf"(?: ?\(\d+\)|[ _-]+copy(?: \d+)?)*{ENDINGS}", re.IGNORECASE)
 
 Data = str | Path | pd.DataFrame | Sequence[str | Path]
 Reader = Callable[[Known, Collection[str]], Sheet]
@@ -99,8 +101,11 @@ def _readers(
 
 
 def _joined(sheets: list[Sheet], path: Path) -> Sheet:
-    first = sheets[0]
+    first, originals = sheets[0], dict[str, Sheet]()
     for sheet in sheets:
+        original = originals.setdefault(COPY.sub("", str(sheet.path)), sheet)
+        if original is not sheet and original.columns == sheet.columns:
+            raise InputError(f"it is a copy of {original.path}", origin=str(sheet.path))
         for name in sorted(first.columns.keys() ^ sheet.columns.keys()):
             has, lacks = (first, sheet) if name in first.columns else (sheet, first)
             raise InputError(
@@ -132,8 +137,6 @@ def read_tables(data: Data, known: Known, needed: Collection[str]) -> tuple[Shee
     given = [Path(each).expanduser() for each in ([data] if isinstance(data, str | Path) else data)]
     if not given:
         raise InputError("give at least one file")
-    if given == sorted(given):  # as a shell expands `*`
-        given.sort(key=_by_number)
     sheets: list[Sheet] = []
     skipped: list[str] = []
     for path in given:
@@ -143,6 +146,7 @@ def read_tables(data: Data, known: Known, needed: Collection[str]) -> tuple[Shee
             for name, read in _readers(file, read_bytes(file, MOST_BYTES), skipped):
                 try:
                     sheets.append(read(known, needed))
+                    sheets[-1].is_listed = file == path and path.suffix.lower() != ".zip"
                 except NoColumnError as error:
                     if len(error.missing) < len(needed):
                         raise

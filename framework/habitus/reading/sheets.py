@@ -54,6 +54,7 @@ class Sheet:
         cells_under: Returns the cells under any heading.
         titles: Each column's heading in the file.
         files: If it joins several tables, the one that each row is from.
+        is_listed: Whether the user named its file, and not just a folder or an archive.
         remarks: What the user should be told about how it was read.
     """
 
@@ -66,6 +67,7 @@ class Sheet:
     unit: str = "line"
     titles: dict[str, str] = field(default_factory=dict)
     files: list["Sheet"] = field(default_factory=list)
+    is_listed: bool = True
     remarks: list[str] = field(default_factory=list)
     _marks: dict[str, bool] = field(default_factory=dict)
 
@@ -291,7 +293,9 @@ def refuse_slips(sheet: Sheet, known: Collection[str]) -> None:
     missing = {heading(name): name for name in known if name not in sheet.columns}
     for text in sheet.others:
         for near in difflib.get_close_matches(heading(text), missing, 1, 0.85):
-            if near.rstrip("12") == heading(text):  # `latency` is no slip for `latency1`
+            if near.rstrip("12d") == heading(
+                text
+            ):  # `latency` is not `latency1`, nor `force` `forced`
                 continue
             cause = f"is the column '{text}' meant as '{missing[near]}'? Rename or remove it"
             raise InputError(cause, origin=str(sheet.path))

@@ -1,5 +1,6 @@
 """A scenario before it is checked, and the options that change it."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +13,8 @@ from habitus.reading.inputs import read_bytes
 from habitus.scenario.bundled import locate
 from habitus.scenario.changes import changed, rooted
 from habitus.support.errors import InputError, pick
+
+NAMED = re.compile(r" *([\w-]+) *[:=] *(?=\{)")  # as in `race={use: ...}`
 
 
 @dataclass(frozen=True)
@@ -56,8 +59,10 @@ class Draft:
         chosen, origins = [], self.origins
         for name in dict.fromkeys(references):
             if name not in known:
-                tree = outside_architecture(name, known)
-                name = name if label_of(name) in known else label_of(name)
+                named = NAMED.match(name)
+                tree = outside_architecture(name[named.end() :] if named else name, known)
+                label = named[1] if named else label_of(name)
+                name = name if label in known else label
                 known[name] = tree
                 origins = origins.plus(("architectures", name), "--architectures")
             chosen.append(name)

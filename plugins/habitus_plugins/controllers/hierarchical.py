@@ -49,6 +49,7 @@ class Hierarchical(Flat):
         "chunking.too_crowded": "a macro did not form because its action had no slot left; "
         "raise `beside`",
         "chunking.too_long": "a macro did not form because it was too long; raise `longest_macro`",
+        "chunking.only_loops": "a macro did not form because the task has one state; set `loops`",
         "unplaced": "a subgoal got no option; raise `most_subgoals`",
     }
 
@@ -60,6 +61,7 @@ class Hierarchical(Flat):
     longest_macro: int | None = parameter(
         None, low=2, high=LONGEST, sizes=True, about="In actions. By default, one for each state."
     )
+    loops: bool = parameter(False, about="Let a sequence act in one state twice, as in a bandit.")
     most_macros: int | None = parameter(
         None,
         low=1,

@@ -11,7 +11,9 @@ import networkx as nx
 from habitus import DataFormat, InputError, Recorded, Sheet
 
 ONLY_STATE = "trial"
-CODES_OF_A_MISS = r"-\d+|99+|[-.?]|\[\]|none|time.?out|too.?slow|miss(ed|ing)?|no.?(resp|key).*"
+CODES_OF_A_MISS = (
+    r"-\d+|99+|[-.?]|\[\]|none|omi[st].*|time.?out|too.?slow|miss(ed|ing)?|no.?(resp|key).*"
+)
 MOST_CHOICES, BINS, SHOWN = 1000, 10, 8
 
 
@@ -29,7 +31,8 @@ def offers(steps: list[Recorded]) -> dict[str, list[str]]:
     """Return the choices on offer in each state.
 
     States that share a choice offer all that were made in any of them, as keys do. But if the same
-    number were made in each, as with pairs of pictures, each offers just its own.
+    number were made in each, as with pairs of pictures, each offers just its own. Where
+    just one was ever made, its rival is a picture that nobody chose or, with keys, all the others.
     """
     made: dict[str, set[str]] = defaultdict(set)
     for step in steps:
@@ -38,9 +41,14 @@ def offers(steps: list[Recorded]) -> dict[str, list[str]]:
     for linked in nx.connected_components(links):
         states = [node for node in linked if isinstance(node, str)]
         if (sizes := {len(made[state]) for state in states}) == {1} or len(sizes) > 1:
-            made |= dict.fromkeys(states, set().union(*(made[state] for state in states)))
+            shared = set().union(*(made[state] for state in states))
+            made |= {state: set(shared) for state in states}
     everything = set().union(*made.values())
-    return {state: _in_order(own if len(own) > 1 else everything) for state, own in made.items()}
+    are_pairs = len({frozenset(own) for own in made.values() if len(own) > 1}) > 1
+    for state, own in made.items():
+        if len(own) == 1:
+            own |= {f"other in {state}"} if are_pairs else everything
+    return {state: _in_order(own) for state, own in made.items()}
 
 
 class Trials(DataFormat):
@@ -133,8 +141,11 @@ class Trials(DataFormat):
                 "If no response is a choice, name it, as in --map choice=key:space=go,None=wait"
             )
             raise InputError(cause, origin=str(self.sheet.path))
+        actions = _in_order({action for own in on_offer.values() for action in own})
         if narrow := [f"{s}: {', '.join(own)}" for s, own in on_offer.items() if own != actions]:
-            self.sheet.remarks.append(f"Not every state offers every choice ({narrow[0]}).")
+            self.sheet.remarks.append(
+                f"Not every state offers every choice ({'; '.join(narrow[:SHOWN])})."
+            )
         transitions = []
         for state in _in_order(set(on_offer)):
             counts = +following[state] or Counter([state])
@@ -164,11 +175,14 @@ class Trials(DataFormat):
 
     def scenario(self, steps: list[Recorded]) -> dict[str, Any]:
         """Return one phase of the task that the data show."""
-        sheet, named = self.sheet, {name: step.row for step in steps for name in step.outcomes}
+        sheet, named = (
+            self.sheet,
+            {name: step.row for step in steps[::-1] for name in step.outcomes},
+        )
         outcome, *others = named or ["reward"]
         if others:
-            codes = f"--map reward={sheet.titles[self.column]}:{outcome}=1,{others[0]}=0"
-            cause = f"say what each outcome is worth, as in {codes}"
+            codes = f"--map reward={sheet.titles[self.column]}:{outcome}=?,{others[0]}=?"
+            cause = f"say what each outcome is worth, with a number for each ? in {codes}"
             raise sheet.fault(named[others[0]], self.column, cause)
         if outcome != "reward":
             sheet.remarks.append(f"'{outcome}' is taken as a reward of 1, and an empty cell as 0.")

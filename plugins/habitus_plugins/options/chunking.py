@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from habitus import Pair, Searcher, Space, Valuer, has, rarely
-from habitus_plugins.options.repertoire import PRIMITIVE, Repertoire
+from habitus_plugins.options.repertoire import PRIMITIVE
 
 Controller = Any  # a `Hierarchical`
 
@@ -25,7 +25,7 @@ class Chunking:
         self.previous, self.previous_slot = PRIMITIVE, 0
         self.pair, self.joined = Pair(2 * space.longest), Pair(2 * space.longest)
         self.partner = np.zeros(space.pairs, np.int64)
-        self.too_many = self.too_long = self.too_crowded = 0
+        self.too_many = self.too_long = self.too_crowded = self.only_loops = 0
         errors = [name for name in ("advantage", "prediction_error") if has(learner, name)]
         self.error = errors[0] if errors else None
         self.rate = "reward_rate" if has(learner, "reward_rate") else None
@@ -76,11 +76,14 @@ class Chunking:
             pair.actions[step] = pair.actions[self.split + step]
         self.previous, self.previous_slot, self.split = macro, controller.option.action, self.length
 
-    def can_join(self, book: Repertoire, learner: Valuer, second: int) -> bool:
-        """Forbid cycles, and a second option that some known successor of the first lacks."""
+    def can_join(self, controller: Controller, second: int) -> bool:
+        """Forbid loops, and a second option that some known successor of the first lacks."""
+        book, learner = controller.repertoire, controller.learner
         pair, path, position = self.pair, self.states[: self.length], 0
-        is_cycle = any(path[later] in path[:later] for later in range(len(path)))
-        if is_cycle or book.macro[pair.state, pair.action] != self.previous:
+        if not controller.loops and any(path[n] in path[:n] for n in range(len(path))):
+            self.only_loops += len(book.macro) == 1
+            return False
+        if book.macro[pair.state, pair.action] != self.previous:
             return False
         while isinstance(learner, Searcher):
             if (state := learner.successor(pair.state, pair.action, position)[0]) < 0:
@@ -95,7 +98,7 @@ class Chunking:
     def join(self, controller: Controller, second: int) -> None:
         """Make a sequence of the pair, if that is allowed and there is room."""
         book, pair = controller.repertoire, self.pair
-        if not self.can_join(book, controller.learner, second):
+        if not self.can_join(controller, second):
             return
         pair.slot, standing = pair.action, book.macro[pair.state]
         if controller.beside is not None:
