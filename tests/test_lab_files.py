@@ -125,6 +125,7 @@ def test_the_order_of_time_is_found(change):
         (lambda rows: rows.assign(block=4 - rows["block"]).drop(columns="trial"), "stands after"),
         (lambda rows: rows.drop(columns="block").iloc[[*range(6), *range(1, 6)]], "a copy of"),
         (lambda rows: rows.assign(block=rows["block"].mask(rows.index == 4)), "empty.*--where"),
+        (lambda rows: rows.assign(state=["x.\0", *rows["state"][1:]]), "one state"),
         (lambda rows: rows.assign(choice="space"), "no response is a choice"),
         (lambda rows: rows.assign(latency=512), "latency=latency/1000"),
         (lambda rows: rows.assign(reward=["win", "loss"] * 18), r"loss=\?,win=\?"),

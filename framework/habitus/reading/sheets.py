@@ -5,6 +5,7 @@ import difflib
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -105,7 +106,8 @@ class Sheet:
         """Refuse two names that differ in their spelling alone. `rows` gives each one's first."""
         spelled: dict[str, str] = {}
         for name, row in sorted(rows.items(), key=lambda pair: pair[1]):
-            plain = re.sub(r"(^|/)0*(\d+?)([.,]0+)?$", r"\1\2", name.casefold())
+            plain = "".join(filter(str.isprintable, unicodedata.normalize("NFKC", name).casefold()))
+            plain = re.sub(r"(^|/)0*(\d+?)([.,]0+)?$|(?<=\w)\.$", r"\1\2", plain)
             if spelled.setdefault(plain, name) != name:
                 cause = f"are '{spelled[plain]}' and '{name}' one {column}?"
                 raise self.fault(row, column, f"{cause} Spell them alike or apart")
