@@ -1,3 +1,4 @@
+import gc
 import logging
 import os
 from pathlib import Path
@@ -6,6 +7,7 @@ import matplotlib as mpl
 import pytest
 
 mpl.use("agg")
+gc.set_threshold(50_000, 20, 100)  # full collections of a test process's large heap are slow
 os.environ.setdefault("HABITUS_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "code"))
 
 

@@ -57,8 +57,9 @@ def test_links_lead_somewhere():
 
 def test_the_schema_takes_the_bundled_scenarios_and_refuses_a_slip():
     schema = json.loads((ROOT / "framework" / "habitus" / "scenario.schema.json").read_text())
+    validator = jsonschema.validators.validator_for(schema)(schema)
     for path in bundled().values():
-        jsonschema.validate(yaml.safe_load(path.read_text()), schema)
+        validator.validate(yaml.safe_load(path.read_text()))
     slip = yaml.safe_load(bundled()["devaluation"].read_text().replace("steps: 3000", "stpes: 3"))
     with pytest.raises(jsonschema.ValidationError, match="stpes"):
         jsonschema.validate(slip, schema)

@@ -270,6 +270,20 @@ class Fragile(Coin):
         choice.weight[0] += self.first
 
 
-def test_a_model_that_fails_in_a_search_is_reported_with_its_values():
-    with pytest.raises(habitus.RunError, match=r"(?s)first = 1\b.*--free"):
-        habitus.fit(choices(10), scenario=scenario(Fragile()), engine="python")
+def test_values_at_which_a_model_breaks_down_are_ruled_out_and_told():
+    fitted = habitus.fit(choices(10), scenario=scenario(Fragile()), starts=2)
+    assert fitted.fits["log_likelihood"].item() == pytest.approx(10 * math.log(2 / 3), abs=0.01)
+    assert "ruled out, such as first = 1 (1 of 1)" in fitted.doubts[0]
+    with pytest.raises(habitus.RunError, match="negative or NaN"):
+        habitus.fit(choices(10), scenario=scenario(Fragile()), fix={"first": 1}, engine="python")
+
+
+class Faulty(Coin):
+    def decide(self, choice):
+        choice.weight[:] = 1 + self.first / math.floor(2 - 2 * self.first)
+        choice.weight[1] = 1
+
+
+def test_an_error_in_a_search_is_reported_with_its_values():
+    with pytest.raises(habitus.RunError, match=r"(?s)first = .*ZeroDivisionError.*--free"):
+        habitus.fit(choices(10), scenario=scenario(Faulty()), engine="python")

@@ -55,7 +55,7 @@ def test_a_measure_and_its_parts_enter_each_phase():
 
 def test_they_do_so_on_recorded_data_too():
     events = in_python(REVALUED).events
-    measures = habitus.fit(events, scenario=REVALUED, engine="python", starts=1).measures
+    measures = habitus.fit(events, scenario=REVALUED, engine="python", fix={"first": 0.5}).measures
     assert list(measures.query("source == 'observed'")["mean"]) == [150, 20]
 
 

@@ -24,7 +24,6 @@ from habitus.support.errors import KeyPath, RunError
 BLOCK_STEPS = 4_000_000  # long enough to hide the milliseconds that building a block takes
 LOGGED_STEPS = 250_000
 BLOCK_BYTES = 32 * 2**20
-SMALL_MODEL = 50_000  # bytes. A larger one may go through all its memory on each step
 _TYPICAL_STEPS = {"steps": 1, "trials": 3, "seconds": 1, "rewards": 5}
 
 
@@ -52,7 +51,7 @@ class Batch:
         self.typical_steps = sum(_TYPICAL_STEPS[p.unit] * float(p.lengths.max()) for p in phases)
         self.subject_bytes = cohort.subject_bytes + 3 * self.stretches.subject_bytes
         steps = int(self.plan.rows * self.typical_steps)
-        self.work = steps * (1 + cohort.subject_bytes // SMALL_MODEL)
+        self.work = steps * cohort.size
 
     def blocks(self, workers: int, size: int | None, done: Mapping[int, range]) -> Iterator[range]:
         """Cut the rows into blocks, around those that are done. No result depends on the cuts."""

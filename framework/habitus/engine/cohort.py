@@ -27,6 +27,7 @@ from habitus.support.errors import InputError, KeyPath, dotted
 from habitus.tasks.graph import Numbers
 from habitus.tasks.tables import NO_TRANSITIONS, frozen
 
+SMALL_MODEL = 50_000  # bytes. A larger one may go through all its memory on each step
 REHEARSED = 64  # subjects whose `reset` is tried, since it may take another branch in each
 
 
@@ -56,6 +57,7 @@ class Cohort:
         lacks: For each of the plan's signals that this architecture does not have, why.
         partners: The cohorts that its phases are yoked to.
         subject_bytes: About how much memory one subject takes.
+        size: About how many steps of a small model one of its own is worth.
     """
 
     def __init__(self, plan: Plan, architecture: str, group: str, mode: Mode) -> None:
@@ -84,6 +86,7 @@ class Cohort:
         self.partners = [Cohort(plan, architecture, name, mode) for name in leaders]
         self.subject_bytes = footprint(self.sample) + footprint(tasks) + 1024
         self.subject_bytes *= 3 if self.group.rolls_back else 1
+        self.size = 1 + self.subject_bytes // SMALL_MODEL
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cohort, (self.plan, self.architecture, self.group.name, self.stepping.mode)

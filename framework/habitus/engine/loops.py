@@ -15,7 +15,8 @@ from habitus.compiling import (
 )
 from habitus.support.errors import InputError, notes
 
-Engine = Literal["auto", "compiled", "python"]
+# "quick" is as "auto", but it always compiles.
+Engine = Literal["auto", "quick", "compiled", "python"]
 
 
 class Bound(NamedTuple):
@@ -87,7 +88,9 @@ class Loop:
                 is_careful = self.what in self.mode.careful
                 if is_careful not in self._programs:
                     message = f"Compiling {self.what}. Compiled code is kept for later runs."
-                    effort = Effort.worth(self.work if self.mode.engine == "auto" else math.inf)
+                    effort = Effort.worth(math.inf if self.mode.engine == "compiled" else self.work)
+                    if self.mode.engine == "quick" and effort is Effort.NONE:
+                        effort = Effort.QUICK
                     program = Program(
                         root, self.method, lambda: notes.info(message), is_careful, effort
                     )

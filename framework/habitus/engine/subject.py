@@ -294,7 +294,19 @@ class Subject:
             self.owed += 1
 
     def deliberate(self, node: Row) -> None:
-        """Ask the controller for weights, and total those of the available actions."""
+        """Ask the controller for weights, and refuse any that cannot be drawn from."""
+        if not self.weigh(node):
+            self.refuse(node)
+
+    def refuse(self, node: Row) -> None:
+        """Say what is wrong with the weights."""
+        for action in range(self.choice.actions):
+            if node.available[action] and not self.choice.weight[action] >= 0:
+                raise RunError("`decide` gave an available action a weight that is negative or NaN")
+        raise RunError("`decide` gave weights that are all zero, or infinite")
+
+    def weigh(self, node: Row) -> bool:
+        """Ask for weights, total those of the available actions, and tell if they are valid."""
         choice = self.choice
         choice.state, choice.dwell, choice.settled = self.seen, node.dwell, -1
         for action in range(choice.actions):
@@ -311,11 +323,10 @@ class Subject:
             if not node.available[action]:
                 choice.weight[action] = 0.0
             elif not choice.weight[action] >= 0:
-                raise RunError("`decide` gave an available action a weight that is negative or NaN")
+                return False
             total += choice.weight[action]
-        if not SMALLEST <= total <= LARGEST:
-            raise RunError("`decide` gave weights that are all zero, or infinite")
         self.total_weight = total
+        return bool(SMALLEST <= total <= LARGEST)
 
     def draw_action(self) -> int:
         """Draw in proportion to the weights. One with no weight is never drawn."""

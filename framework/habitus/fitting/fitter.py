@@ -50,6 +50,7 @@ class Estimate(NamedTuple):
         interval: The lowest and the highest position of each parameter.
         agreeing: How many searches reached this peak, if several were made.
         variance: With `log_evidence`, what Laplace's approximation gives.
+        failure: Values that were tried, if any, at which the model's weights were not valid.
     """
 
     position: np.ndarray
@@ -57,6 +58,7 @@ class Estimate(NamedTuple):
     agreeing: int | None = None
     variance: Any = None
     log_evidence: float | None = None
+    failure: str = ""
 
 
 @dataclass(eq=False)
@@ -99,7 +101,7 @@ class Fitter:
             evidence = score(np.zeros((1, 0))).item() if order.belief else None
             return Estimate(np.zeros(0), np.zeros((2, 0)), None, np.zeros(0), evidence)
         for likelihood, _ in pairs:
-            likelihood.has_drawn = False
+            likelihood.has_drawn, likelihood.failure = False, ""
         if order.belief is not None:
             mode, variance, evidence = laplace(score, *order.belief)
             interval = special.expit(mode + Z * np.sqrt(variance))
@@ -108,7 +110,9 @@ class Fitter:
                     f"architecture '{order.architecture}' draws random numbers itself, so its "
                     "likelihood is too rough for a hierarchical fit. Use --method map"
                 )
-            return Estimate(special.expit(mode), interval, None, variance, evidence)
+            return Estimate(
+                special.expit(mode), interval, None, variance, evidence, pairs[0][0].failure
+            )
         names = (zlib.crc32(each.subject.encode()) for each in histories)
         generator = np.random.default_rng([self.plan.seed, *names])
         land = search.Landscape(
@@ -120,7 +124,8 @@ class Fitter:
             values = search.values_at(free, land.positions(land.best))
             interval = intervals.profile(land, generator, pairs[0][0].noise(histories[0], values))
         agreeing = sum(height > land.height - search.SAME for height in heights)
-        return Estimate(land.positions(land.best), interval, agreeing if heights else None)
+        found = Estimate(land.positions(land.best), interval, agreeing if heights else None)
+        return found._replace(failure=pairs[0][0].failure)
 
     def trace(self, order: tuple[str, int, np.ndarray], stop: threading.Event) -> np.ndarray:
         """Return the traces of an architecture on one subject, at a position."""

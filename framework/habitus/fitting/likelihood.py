@@ -49,6 +49,7 @@ class Likelihood:
 
     Attributes:
         has_drawn: Whether the controller has yet been seen to draw random numbers itself.
+        failure: The latest values, if any, at which its weights were not valid.
     """
 
     def __init__(
@@ -61,6 +62,7 @@ class Likelihood:
         scoring: Scoring,
     ) -> None:
         self.scoring, self._names, self.has_drawn = scoring, [each.name for each in free], False
+        self.failure = ""
         self.candidates = Candidates(plan, architecture, histories[0].group, free, mode)
         self.cohort = cohort = self.candidates.cohort
         self.signals = [name for name in plan.signals if name not in cohort.lacks]
@@ -86,6 +88,7 @@ class Likelihood:
             has_latencies=self.scoring.has_latencies,
             job=np.zeros(6, np.int64),
             copies=np.zeros(count, np.int64),
+            has_failed=np.zeros(count, bool),
             traces=traces,
             **by_subject,
         )
@@ -144,6 +147,8 @@ class Likelihood:
         except NotCompilableError:
             self._kept.clear()
             return self._score(history, values, job, run)
+        if scorer.has_failed.any():
+            self.failure = self._named(values[scorer.has_failed.argmax()])
         if scorer.job[IS_UNTIMED]:
             raise UntimedError(
                 f"architecture '{self.cohort.architecture}' states no distribution for some or all "
@@ -151,14 +156,16 @@ class Likelihood:
             )
         return scorer
 
+    def _named(self, values: np.ndarray) -> str:
+        return ", ".join(f"{n} = {value:g}" for n, value in zip(self._names, values, strict=True))
+
     def _in_python(self, scorer: Scorer, history: History, values: np.ndarray) -> None:
         try:
             scorer.score(len(values))
         except Exception as error:
             where = f"architecture '{self.cohort.architecture}', subject {history.subject}"
-            at = zip(self._names, values[scorer.block.cursor[ROW]], strict=True)
             raise RunError(
-                f"{where}, with {', '.join(f'{name} = {value:g}' for name, value in at)}: "
+                f"{where}, with {self._named(values[scorer.block.cursor[ROW]])}: "
                 f"{users_line(error)}\nIf the model has no meaning there, narrow a range: "
                 "--free NAME=LOW:HIGH"
             ) from error

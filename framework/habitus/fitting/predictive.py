@@ -83,12 +83,22 @@ class Checker:
         draft = scenario.built()
         self.scenario = Scenario(draft, record=[], measures=draft.data["measures"] | quantiles)
         self.plan, self.data, self.mode = plan_of(self.scenario), data, Mode(engine)
+        self.mode.engine = "quick" if engine == "compiled" else engine
         self.cohorts = {}
         for group in self.plan.groups:
             cohort = self.cohorts[group] = Cohort(
                 self.plan, next(iter(scenario.architectures)), group, self.mode
             )
             cohort.measuring = Loop("watch", "the measures", self.mode)
+            cohort.measuring.work = self._steps() * len(scenario.architectures)
+
+    def _runs(self, history: History) -> int:
+        """Return how often to simulate a subject."""
+        enough = int(np.clip(ENOUGH_STEPS // len(history), 5, MOST_RUNS))
+        return 2 if self.mode.engine == "python" else enough
+
+    def _steps(self) -> int:
+        return sum(len(each) * self._runs(each) for each in self.data.histories)
 
     def _rows(self, history: History, events: watcher.Events) -> pd.DataFrame:
         found = watcher.measure(self.cohorts[history.group], history, events)
@@ -133,9 +143,7 @@ class Checker:
     ) -> pd.DataFrame:
         """Return the measures of a model in one subject's own trials."""
         cohort, count = candidates.cohort, len(history)
-        runs = (
-            2 if self.mode.engine == "python" else int(np.clip(ENOUGH_STEPS // count, 5, MOST_RUNS))
-        )
+        runs = self._runs(history)
         columns, true = step_columns([history]), cohort.group.true
         columns["opens"] = (
             np.append(True, self._recorded(history)["ends_trial"][:-1]) | columns["begins"]
@@ -183,6 +191,8 @@ class Checker:
         if all(can_replay(each, groups[each.group], self.data.borrows) for each in histories):
             loops = {group: Loop("replay", f"architecture '{name}'", self.mode) for group in groups}
             makers = {g: Candidates(self.plan, name, g, free, self.mode) for g in groups}
+            for group, loop in loops.items():
+                loop.work = self._steps() * makers[group].cohort.size
             pairs = zip(histories, values, strict=True)
             return pd.concat(
                 self._replayed(makers[h.group], loops[h.group], h, v) for h, v in pairs

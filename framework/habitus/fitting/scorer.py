@@ -30,6 +30,7 @@ class Scorer(Follower):
         products: What has not yet gone into those, since a logarithm costs a third of a step.
         chances: Each subject's chance of the present choice.
         densities: Its density of the present latency, or 1 if that is not scored.
+        has_failed: Whether it has given invalid weights, as by overflowing. It is then ruled out.
         weights: Each particle's share.
         copies: How many of each particle a resampling keeps.
         traces: By step: the choice's chance, that times the latency's density, and the block's
@@ -42,6 +43,7 @@ class Scorer(Follower):
     products: np.ndarray
     chances: np.ndarray
     densities: np.ndarray
+    has_failed: np.ndarray
     weights: np.ndarray
     copies: np.ndarray
     traces: np.ndarray
@@ -51,6 +53,7 @@ class Scorer(Follower):
         count, job = int(subjects), self.job
         for row in range(count):
             self.totals[row], self.products[row], self.weights[row] = 0.0, 1.0, 1 / count
+        self.has_failed[:] = False
         for position in range(job[FIRST], job[END]):
             recorded = self.steps[position]
             if recorded.is_spare and job[IS_TRAINING]:
@@ -86,7 +89,11 @@ class Scorer(Follower):
             choice.is_timed, choice.is_joint = is_timed, is_joint
             if is_timed:
                 choice.density[:] = math.nan
-            subject.deliberate(node)
+            if self.has_failed[row] or not subject.weigh(node):
+                if self.job[IS_TRACED] and not self.job[IS_FILTER]:
+                    subject.refuse(node)
+                self.has_failed[row], self.chances[row], self.densities[row] = True, 0.0, 1.0
+                continue
             self.chances[row] = choice.weight[action] / subject.total_weight
             self.densities[row] = choice.density[action] if is_timed else 1.0
             if is_timed and math.isnan(self.densities[row]):
@@ -139,6 +146,7 @@ class Scorer(Follower):
                 if self.copies[spare] == 0:
                     subjects[spare].take_controller(subjects[row])
                     self.copies[row] -= 1
+                    self.has_failed[spare] = self.has_failed[row]
                 spare += 1
 
     @rarely

@@ -125,7 +125,7 @@ class Fitting:
                     tested = self._held_out(pool, orders, found, method, folds, find)
                     own = [row | tested[n] for n, row in enumerate(own)]
                 rows += own
-                doubts += self._cautions(name)
+                doubts += self._cautions(name, found)
                 if population is not None and free:
                     populations.append(self._population(name, population))
         fits, scoring = tables.fits(rows), self.fitter.scoring
@@ -206,9 +206,13 @@ class Fitting:
             } | ({"held_out_error": error} if len(traces) > 1 else {})
         return tested
 
-    def _cautions(self, name: str) -> list[str]:
+    def _cautions(self, name: str, found: list[Estimate]) -> list[str]:
+        """Return what the plugins have to say, and where the model broke down."""
         pairs = zip(self.histories, self.values[name], strict=True)
         said = Counter(m for h, v in pairs for m in self.fitter.likelihood(name, h).cautions(h, v))
+        if failures := [each.failure for each in found if each.failure]:
+            cause = "values at which its weights overflow or are not valid were ruled out, such as"
+            said[f"{cause} {failures[0]}"] = len(failures)
         return [f"In '{name}', {text} ({n} of {len(self.histories)})." for text, n in said.items()]
 
     def _population(self, name: str, population: Population) -> pd.DataFrame:

@@ -106,7 +106,7 @@ def _compare_runs(scenario: Scenario) -> None:
         )
     if _difference(_in_turns(scenario, 5.0), _in_turns(scenario, np.inf), 0):
         raise ContractError("subjects affect each other through a class or a global")
-    if name := _difference(first, _observe(scenario, "compiled"), 1e-9):
+    if name := _difference(first, _observe(scenario, "quick"), 1e-9):
         raise ContractError(f"Python and compiled runs differ in {name}")
 
 
