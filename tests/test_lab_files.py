@@ -14,6 +14,7 @@ from scipy import special
 import habitus
 from habitus import InputError
 from helpers import Coin, edge, scenario
+from test_docs import habitus_command
 
 SHARED = Path(__file__).parents[2] / "shared"
 needs_data = pytest.mark.skipif(not SHARED.exists(), reason="the public data sets are absent")
@@ -266,6 +267,16 @@ def test_a_broken_file_is_named(tmp_path, name):
     (tmp_path / name).write_bytes(gzip.compress(b"subject,choice,reward\n")[:-9])
     with pytest.raises(InputError, match=f"{name}: it cannot be read"):
         fit(tmp_path / name)
+
+
+def test_a_tree_can_be_named_on_the_command_line(tmp_path):
+    table().to_csv(tmp_path / "a.csv", index=False)
+    words = ["--architectures", "mine={use: model_free, beta: 0}", "--engine", "python"]
+    words += ["--where", "block=1,2", "--fix", "alpha", "--fix", "beta", "--out", tmp_path / "fit"]
+    habitus_command("fit", tmp_path / "a.csv", *words)
+    fits = pd.read_csv(tmp_path / "fit" / "fits.csv").set_index("architecture")
+    assert list(fits["log_likelihood"]["mine"]) == pytest.approx([12 * math.log(1 / 3)] * 2)
+    assert "Complete trials: 24" in (tmp_path / "fit" / "report.html").read_text()
 
 
 def test_map_gives_constants_codes_joins_and_units():

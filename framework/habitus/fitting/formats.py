@@ -87,12 +87,14 @@ class DataFormat:
             steps.append(Recorded(row, name, "", "", "", {}, trial, 0, groups[row]))
         return steps
 
-    def seconds(self, sheet: Sheet, column: str, rows: list[int]) -> dict[int, float]:
+    def seconds(
+        self, sheet: Sheet, column: str, rows: list[int], slowest: float = SLOWEST
+    ) -> dict[int, float]:
         """Read those of these rows that have a time, and refuse one in milliseconds."""
         times = {row: sheet.number(row, column) for row in rows if sheet.has(row, column)}
         for row in (row for row, time in times.items() if time < 0):
             raise sheet.fault(row, column, "it is negative")
-        if times and (usual := median(times.values())) > SLOWEST:
+        if times and (usual := median(times.values())) > slowest:
             remedy = f"--map {column}={sheet.titles[column]}/1000"
             cause = f"times are in seconds, but the median is {usual:g}. For milliseconds: {remedy}"
             raise sheet.fault(next(iter(times)), column, cause)
@@ -138,7 +140,8 @@ class Events(DataFormat):
         cells = dict.fromkeys(self.columns, [""] * len(sheet.lines)) | sheet.columns
         keys = [key for key in ("architecture", "point", "group") if len(set(cells[key])) > 1]
         steps, rows = [], list(range(len(sheet.lines)))
-        latencies = self.seconds(sheet, "latency", rows)
+        is_simulated = "architecture" in sheet.columns  # a model may deliberate for minutes
+        latencies = self.seconds(sheet, "latency", rows, math.inf if is_simulated else SLOWEST)
         for row in rows:
             numbers = {n: sheet.number(row, n) for n in ("trial", "step") if sheet.has(row, n)}
             numbers["latency"] = latencies.get(row, math.nan)
