@@ -79,6 +79,32 @@ def test_rewards_are_borrowed_from_the_same_block():
     assert simulated["mean"].iloc[0] == pytest.approx(4 * (5 + 10) / 12)
 
 
+class Stubborn(habitus.Controller):
+    """Breaks down after three of the second action, which it all but always takes."""
+
+    def setup(self, space):
+        self.seconds = 0
+
+    def decide(self, choice):
+        choice.weight[0], choice.weight[1] = 1e-9, 3 - self.seconds
+        choice.weight[:] *= self.seconds < 3
+
+    def learn(self, step):
+        self.seconds += step.action
+
+
+def test_a_simulation_that_fails_loses_no_fit_and_a_fit_that_fails_leaves_no_folder(tmp_path):
+    rows = pd.DataFrame({"choice": list("aaaab"), "reward": 0, "subject": 1})
+    fitted = habitus.fit(rows, {"it": Stubborn}, engine="python")
+    assert (len(fitted.fits), set(fitted.measures["source"])) == (1, {"observed"})
+    assert "'it' has no predictive check" in fitted.doubts[0]
+    with pytest.raises(habitus.RunError, match="all zero"):
+        habitus.fit(
+            rows.assign(choice=list("bbbba")), {"it": Stubborn}, engine="python", out=tmp_path / "a"
+        )
+    assert not list(tmp_path.iterdir())
+
+
 class Hurried(habitus.Controller):
     def decide(self, choice):
         choice.weight[:] = 1e-9

@@ -93,8 +93,8 @@ def fit(
         report: Whether to add the page and its pictures to `out`.
     """
     check_options(method, starts, None)
-    if out is not None and not os.path.exists(Path(out, folder.KEY)):  # noqa: PTH110  (it never raises)
-        folder.check_free(None if out is folder.USUAL else Path(out), "")
+    if out is not None and not os.path.exists(Path(out, folder.KEY)):  # noqa: PTH110
+        folder.check_free(None if out is folder.USUAL else Path(out), "")  # one cut short may go on
     column, part = parsed(held_out)
     if at_least("particles", particles, 2) > MOST_PARTICLES:
         raise InputError(f"a fit may have at most {MOST_PARTICLES:,} particles")
@@ -107,15 +107,13 @@ def fit(
     dataset.tell(*dataset.summary())
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
     choices = Choices(fix or {}, ranges, tie, priors or {})
-    key = "" if out is None else key_of(dataset, (choices, method, starts, engine))
-    place = (
-        folder.default_folder(folder.USUAL, "fit", key)
-        if out is folder.USUAL
-        else None
-        if out is None
-        else Path(out)
-    )
-    with ledger_in(place, key) as ledger, WorkerPool(workers, cluster).connected() as pool:
+    place, key, is_new = None, "", out is folder.USUAL or not Path(out or ".").exists()
+    if out is not None:
+        key = key_of(dataset, (choices, method, starts, engine))
+        place = (
+            folder.default_folder(folder.USUAL, "fit", key) if out is folder.USUAL else Path(out)
+        )
+    with ledger_in(place, key, is_new) as ledger, WorkerPool(workers, cluster).connected() as pool:
         fitting, outcome = fit_data(
             dataset,
             latencies,
@@ -130,6 +128,7 @@ def fit(
         "reset": reset,
     }
     outcome.read = dataset.told
+    outcome.doubts += checker.doubts
     for doubt in outcome.doubts:
         notes.info(doubt)
     if place:

@@ -43,13 +43,25 @@ def key_of(data: Dataset, options: object) -> str:
     )
 
 
+def _remove_if_empty(out: Path) -> None:
+    with contextlib.suppress(OSError):
+        out.rmdir()
+
+
 @contextlib.contextmanager
-def ledger_in(out: Path | None, key: str) -> Iterator[Ledger]:
-    """Hold a folder for one fit. Only an interruption leaves anything in it."""
+def ledger_in(out: Path | None, key: str, is_new: bool) -> Iterator[Ledger]:
+    """Hold a folder for one fit. Only an interruption leaves anything in it.
+
+    One that `is_new` is removed if the fit fails.
+    """
     if out is None:
         yield Ledger()
         return
-    with folder.claimed(out, key):
+    with contextlib.ExitStack() as stack:
+        tidy = stack.enter_context(contextlib.ExitStack())
+        if is_new:
+            tidy.callback(_remove_if_empty, out)
+        stack.enter_context(folder.claimed(out, key))
         if ledger := Ledger(out / FILE):
             notes.info(f"Going on from the {len(ledger):,} estimates in {out}.")
         try:
@@ -58,3 +70,4 @@ def ledger_in(out: Path | None, key: str) -> Iterator[Ledger]:
             (out / FILE).unlink(missing_ok=True)
             raise
         (out / FILE).unlink(missing_ok=True)
+        tidy.pop_all()

@@ -20,11 +20,11 @@ from habitus.fitting.data import History
 from habitus.fitting.dataset import Dataset
 from habitus.fitting.follower import Candidates, run_once, step_columns
 from habitus.fitting.model import Free
-from habitus.fitting.replayer import Lenders, Replayer, can_replay
+from habitus.fitting.replayer import Lenders, Replayer, can_replay, first_lenders
 from habitus.planning.resolve import plan_of
 from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario
-from habitus.support.errors import notes
+from habitus.support.errors import RunError, notes
 
 OBSERVED = "observed"
 MOST_RUNS, ENOUGH_STEPS = 50, 25_000  # of each subject's simulations
@@ -70,7 +70,11 @@ def at_values(
 
 
 class Checker:
-    """Measures the data, and the fitted models in the same trials."""
+    """Measures the data, and the fitted models in the same trials.
+
+    Attributes:
+        doubts: Why any model could not be simulated. Its fits still stand.
+    """
 
     def __init__(
         self, scenario: Scenario, data: Dataset, engine: Engine, has_latencies: bool = False
@@ -84,7 +88,8 @@ class Checker:
         self.scenario = Scenario(draft, record=[], measures=draft.data["measures"] | quantiles)
         self.plan, self.data, self.mode = plan_of(self.scenario), data, Mode(engine)
         self.mode.engine = "quick" if engine == "compiled" else engine
-        self.cohorts = {}
+        self.cohorts, self.doubts = {}, list[str]()
+        self._lenders = first_lenders(data.histories) if data.borrows else []
         for group in self.plan.groups:
             cohort = self.cohorts[group] = Cohort(
                 self.plan, next(iter(scenario.architectures)), group, self.mode
@@ -151,7 +156,7 @@ class Checker:
         steps = Table(**columns, block=history.block, next=np.append(history.state[1:], -1))
         lenders = None
         if self.data.borrows:
-            lenders = Lenders.of(history, self.data.histories, true.states, true.actions)
+            lenders = Lenders.of(history, self._lenders, true.states, true.actions)
 
         def build() -> Replayer:
             parts = candidates.build(np.tile(values, (runs, 1)), self.data.resets, runs * count)
@@ -198,11 +203,10 @@ class Checker:
                 self._replayed(makers[h.group], loops[h.group], h, v) for h, v in pairs
             )
         if self.data.resets or any(each.is_forced.any() for each in histories):
-            notes.warning(
-                f"'{name}' is not simulated: trials of this task cannot be replayed, and its "
-                "scenario has no resets or forced choices to match those of the data."
+            raise RunError(
+                "trials of this task cannot be replayed, and its scenario has no resets or forced "
+                "choices to match those of the data"
             )
-            return pd.DataFrame()
         return self._run(pool, name, free, values)
 
     def tables(
@@ -212,7 +216,11 @@ class Checker:
         if not self.plan.measures:
             return pd.DataFrame(), pd.DataFrame()
         parts = [self.observed().assign(source=OBSERVED)]
-        parts += [self.simulated(pool, n, free[n], values[n]).assign(source=n) for n in free]
+        for name, own in free.items():
+            try:
+                parts.append(self.simulated(pool, name, own, values[name]).assign(source=name))
+            except RunError as error:
+                self.doubts.append(f"'{name}' has no predictive check: {error}")
         keys = ["source", "group", "phase", "measure", "bin"]
         by_source = pd.concat(parts).groupby(keys, sort=False, dropna=False)["value"]
         table = by_source.agg(mean="mean", sem="sem", n="count").reset_index()

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -15,11 +16,12 @@ from habitus.planning.group import Group, PlannedPhase
 NEAR = 4  # trials on each side, from which an outcome is borrowed
 
 
+@lru_cache(maxsize=64)
 def _trial_length(phase: PlannedPhase) -> int:
     """Return how many steps every trial has, or 0 if that depends on what happens in it."""
     tables, actions = phase.tables, phase.tables.available.shape[1]
     here = np.union1d([phase.start], tables.target[tables.ends_trial])
-    for length in range(1, len(tables.available) + 1):
+    for length in range(1, len(tables.available) + 1) if tables.ends_trial.any() else ():
         edges = np.isin(tables.rows // actions, here)
         if (ends := tables.ends_trial[edges]).any():
             return length * int(ends.all())
@@ -27,6 +29,7 @@ def _trial_length(phase: PlannedPhase) -> int:
     return 0
 
 
+@lru_cache(maxsize=64)
 def _has_stimuli(phase: PlannedPhase) -> bool:
     """Tell whether trials have one length, and begin in states that nothing in them affects."""
     tables, plugin = phase.tables, phase.task.plugin
@@ -56,6 +59,18 @@ def can_replay(history: History, group: Group, borrows: bool) -> bool:
         if not (borrows or _has_stimuli(phase)):
             return False
     return True
+
+
+def first_lenders(histories: Sequence[History]) -> list[History]:
+    """Return the subjects who are the first to have an outcome of some state and action."""
+    first: dict[tuple[int, int], History] = {}
+    for each in reversed(histories):
+        pairs = zip(
+            each.state[each.teaches].tolist(), each.action[each.teaches].tolist(), strict=True
+        )
+        first |= dict.fromkeys(pairs, each)
+    lenders = set(first.values())
+    return [each for each in histories if each in lenders]
 
 
 @dataclass(eq=False)
