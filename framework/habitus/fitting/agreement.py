@@ -10,7 +10,7 @@ import pandas as pd
 from habitus.contract.declarations import parameters
 from habitus.fitting.data import History
 from habitus.planning.plan import Plan
-from habitus.support.errors import InputError, notes
+from habitus.support.errors import InputError, first_few, notes
 from habitus.tasks.chances import binomial_p
 from habitus.tasks.spec import TransitionSpec
 from habitus.tasks.tables import TaskTables
@@ -181,7 +181,7 @@ def _contradiction(
         f"{100 * chance.p:.3g}%"
     )
     if names and len(histories) > 1 and len(names) > is_theirs:
-        listed = ", ".join(names[:8]) + ", ..." * (len(names) > 8)
+        listed = first_few(names)
         fact += f" ({len(names)} of {len(histories)} subjects contradict it alone: {listed})"
     return fact, _likely_cause(chance, count, plan, is_theirs and len(histories) > 1)
 

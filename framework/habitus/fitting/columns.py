@@ -20,7 +20,7 @@ from habitus.reading.sheets import (
     plain_number,
     refuse_slips,
 )
-from habitus.support.errors import InputError, unknown
+from habitus.support.errors import InputError, first_few, unknown
 
 LEVELS = ("session", "block")
 OF_EVERY_ROW = ("subject", "group", "phase", *LEVELS)  # even of one that is no trial
@@ -171,8 +171,7 @@ def read_data(
     except NoColumnError as error:
         raise InputError(f"{error.cause}. {HINT}", origin=error.origin) from None
     if skipped:
-        names = ", ".join(skipped[:8]) + ", ..." * (len(skipped) > 8)
-        sheet.remarks.append(f"Skipped because they hold no such table: {names}.")
+        sheet.remarks.append(f"Skipped because they hold no such table: {first_few(skipped)}.")
     for title, values in where.items():
         sheet = _picked(sheet, title, listed(values))
     for title in given:

@@ -56,6 +56,11 @@ class History:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def has_latency(self) -> np.ndarray:
+        """Whether each step has a latency that could be scored."""
+        return np.asarray(~np.isnan(self.latency) & ~self.is_forced)
+
 
 class _Reader:
     """Numbers the steps of one group. With `any_outcome`, its task does not say what pays."""

@@ -17,7 +17,7 @@ from habitus.reading.datasets import Data
 from habitus.reading.sheets import NoColumnError, Sheet, heading, plain_number
 from habitus.scenario.draft import Draft
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
-from habitus.support.errors import InputError, notes, printable
+from habitus.support.errors import InputError, first_few, notes, printable
 from habitus.support.limits import in_bulk
 
 
@@ -101,8 +101,7 @@ class Dataset:
             )
         used = set(map(heading, sheet.columns))
         if unused := [title for title in sheet.others if heading(title) not in used]:
-            listed = ", ".join(unused[:20]) + ", ..." * (len(unused) > 20)
-            sheet.remarks.append(f"Columns not used: {listed}.")
+            sheet.remarks.append(f"Columns not used: {first_few(unused, 20)}.")
         return lines + sheet.remarks
 
     def _are_steps(self) -> bool:

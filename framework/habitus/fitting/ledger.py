@@ -43,11 +43,6 @@ def key_of(data: Dataset, options: object) -> str:
     )
 
 
-def _remove_if_empty(out: Path) -> None:
-    with contextlib.suppress(OSError):
-        out.rmdir()
-
-
 @contextlib.contextmanager
 def ledger_in(out: Path | None, key: str, is_new: bool) -> Iterator[Ledger]:
     """Hold a folder for one fit. Only an interruption leaves anything in it.
@@ -57,17 +52,18 @@ def ledger_in(out: Path | None, key: str, is_new: bool) -> Iterator[Ledger]:
     if out is None:
         yield Ledger()
         return
-    with contextlib.ExitStack() as stack:
-        tidy = stack.enter_context(contextlib.ExitStack())
-        if is_new:
-            tidy.callback(_remove_if_empty, out)
-        stack.enter_context(folder.claimed(out, key))
-        if ledger := Ledger(out / FILE):
-            notes.info(f"Going on from the {len(ledger):,} estimates in {out}.")
-        try:
-            yield ledger
-        except HabitusError:
+    try:
+        with folder.claimed(out, key):
+            if ledger := Ledger(out / FILE):
+                notes.info(f"Going on from the {len(ledger):,} estimates in {out}.")
+            try:
+                yield ledger
+            except HabitusError:
+                (out / FILE).unlink(missing_ok=True)
+                raise
             (out / FILE).unlink(missing_ok=True)
-            raise
-        (out / FILE).unlink(missing_ok=True)
-        tidy.pop_all()
+    except BaseException:
+        if is_new:
+            with contextlib.suppress(OSError):  # it holds estimates
+                out.rmdir()
+        raise

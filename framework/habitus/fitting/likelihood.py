@@ -184,10 +184,8 @@ class Likelihood:
         numbers are the same for all values.
         """
         first = self._first[history.subject]
-        job, totals = (
-            Job(first, first + len(history), is_training=is_training),
-            np.zeros(len(values)),
-        )
+        job = Job(first, first + len(history), is_training=is_training)
+        totals = np.zeros(len(values))
         for start in range(0, len(values), BATCH):
             batch = values[start : start + BATCH]
             scorer = self._score(history, batch, job)

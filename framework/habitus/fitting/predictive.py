@@ -86,24 +86,22 @@ class Checker:
         }
         draft = scenario.built()
         self.scenario = Scenario(draft, record=[], measures=draft.data["measures"] | quantiles)
-        self.plan, self.data, self.mode = plan_of(self.scenario), data, Mode(engine)
-        self.mode.engine = "quick" if engine == "compiled" else engine
+        self.plan, self.data = plan_of(self.scenario), data
+        self.mode = Mode("quick" if engine == "compiled" else engine)
         self.cohorts, self.doubts = {}, list[str]()
+        self._steps = sum(len(each) * self._runs(each) for each in data.histories)
         self._lenders = first_lenders(data.histories) if data.borrows else []
         for group in self.plan.groups:
             cohort = self.cohorts[group] = Cohort(
                 self.plan, next(iter(scenario.architectures)), group, self.mode
             )
             cohort.measuring = Loop("watch", "the measures", self.mode)
-            cohort.measuring.work = self._steps() * len(scenario.architectures)
+            cohort.measuring.work = self._steps * len(scenario.architectures)
 
     def _runs(self, history: History) -> int:
         """Return how often to simulate a subject."""
         enough = int(np.clip(ENOUGH_STEPS // len(history), 5, MOST_RUNS))
         return 2 if self.mode.engine == "python" else enough
-
-    def _steps(self) -> int:
-        return sum(len(each) * self._runs(each) for each in self.data.histories)
 
     def _rows(self, history: History, events: watcher.Events) -> pd.DataFrame:
         found = watcher.measure(self.cohorts[history.group], history, events)
@@ -197,7 +195,7 @@ class Checker:
             loops = {group: Loop("replay", f"architecture '{name}'", self.mode) for group in groups}
             makers = {g: Candidates(self.plan, name, g, free, self.mode) for g in groups}
             for group, loop in loops.items():
-                loop.work = self._steps() * makers[group].cohort.size
+                loop.work = self._steps * makers[group].cohort.size
             pairs = zip(histories, values, strict=True)
             return pd.concat(
                 self._replayed(makers[h.group], loops[h.group], h, v) for h, v in pairs

@@ -37,9 +37,8 @@ def _has_stimuli(phase: PlannedPhase) -> bool:
     if not (is_plain and _trial_length(phase)) or (plugin and plugin.variables):
         return False
     ends = tables.ends_trial
-    cases = np.unique([tables.rows[ends], tables.case[ends]], axis=1, return_inverse=True)[
-        1
-    ].ravel()
+    keys = [tables.rows[ends], tables.case[ends]]
+    cases = np.unique(keys, axis=1, return_inverse=True)[1].ravel()
     starts, start_of = np.unique(tables.target[ends], return_inverse=True)
     chances = np.zeros((cases.max() + 1, len(starts)))
     np.add.at(chances, (cases, start_of), tables.p[ends])
@@ -50,10 +49,8 @@ def can_replay(history: History, group: Group, borrows: bool) -> bool:
     """Tell whether a subject's trials can be given to a model that chooses otherwise."""
     for number in np.unique(history.phase).tolist():
         phase = group.phases[number]
-        ends, length = (
-            phase.tables.ends_trial[history.edge[history.phase == number]],
-            _trial_length(phase),
-        )
+        ends = phase.tables.ends_trial[history.edge[history.phase == number]]
+        length = _trial_length(phase)
         if not (length and np.array_equal(ends, np.arange(len(ends)) % length == length - 1)):
             return False
         if not (borrows or _has_stimuli(phase)):

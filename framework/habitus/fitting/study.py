@@ -68,16 +68,13 @@ class Fitting:
         trial.traces(history, np.array([each.start for each in free]), steps)
 
     def _is_timed(self, history: History) -> np.ndarray:
-        is_scored = self.fitter.scoring.has_latencies & ~history.is_forced
-        return np.asarray(is_scored & ~np.isnan(history.latency))
+        return np.asarray(history.has_latency & self.fitter.scoring.has_latencies)
 
     def _drop_idle(self, name: str) -> None:
         """Leave out a parameter that changes no choice here. It would only raise the BIC."""
         free, generator = self.free[name], np.random.default_rng(0)
-        moves, land = (
-            np.array([each.is_chosen for each in free], bool),
-            search.Landscape(np.copy, free),
-        )
+        moves = np.array([each.is_chosen for each in free], bool)
+        land = search.Landscape(np.copy, free)  # only for its scale
         for probe in range(1 if self.fitter.mode.engine == "python" else PROBES):
             for history in self.histories[:: -(-len(self.histories) // 8)]:
                 if moves.all():
@@ -231,7 +228,7 @@ def fit_data(
     tell: Callable[[str], None],
 ) -> tuple[Fitting, Fit]:
     """Prepare and run a fit. By default, latencies count if all architectures can score them."""
-    has_any = any((~np.isnan(each.latency) & ~each.is_forced).any() for each in data.histories)
+    has_any = any(each.has_latency.any() for each in data.histories)
     if latencies and not has_any:
         cause = "there is no latency to score; --map takes it from another heading"
         raise InputError(cause, origin=str(data.sheet.path))

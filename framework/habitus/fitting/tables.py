@@ -13,7 +13,7 @@ from habitus.fitting.likelihood import log_likelihood
 from habitus.fitting.model import Free
 from habitus.fitting.search import values_at
 from habitus.planning.group import Group
-from habitus.support.errors import InputError
+from habitus.support.errors import InputError, first_few
 
 ON_BOUND = 1e-4
 LAST = (
@@ -99,7 +99,7 @@ def doubts(fits: pd.DataFrame) -> list[str]:
     for name, own in fits.groupby("architecture", sort=False):
         lone = own.loc[own["agreeing"] < 2, "subject"].tolist() if "agreeing" in own else []
         if lone:
-            listed = ", ".join(lone[:8]) + ", ..." * (len(lone) > 8)
+            listed = first_few(lone)
             found.append(
                 f"In '{name}', the starts disagree for {len(lone):,} of {len(own):,} subjects "
                 f"({listed}): no two found the best fit, so more --starts may find a better."

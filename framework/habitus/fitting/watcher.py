@@ -67,11 +67,8 @@ def _since(starts: np.ndarray, amounts: np.ndarray) -> np.ndarray:
 def _seen(cohort: Cohort, history: History, events: Events) -> np.ndarray:
     """Return a `Watcher`'s `seen`. Steps count anew after a gap, so that no measure bridges it."""
     runs, steps = events["action"].shape
-    true, stretches, gaps = (
-        cohort.group.true,
-        tally.Stretches(cohort),
-        ~history.follows | history.resets,
-    )
+    true, stretches = cohort.group.true, tally.Stretches(cohort)
+    gaps = ~history.follows | history.resets
     gaps[1:] |= ~history.teaches[:-1]
     phases = [tables.phase for tables in cohort.phases(np.arange(1))]
     counts = {"step": np.ones((runs, steps), int), "trial": events["ends_trial"].astype(int)}
@@ -147,13 +144,8 @@ def measure(
         for phase, label in enumerate(cohort.group.labels):
             inside = history.phase == phase
             own = seen[:, inside, number]
-            yield (
-                label,
-                name,
-                math.nan,
-                _means(plugin, own, np.zeros(own.shape[:2], int)).get(0, math.nan),
-            )
-            for place, value in (
-                _means(plugin, own, bins[:, inside]).items() if name in plan.bins else ()
-            ):
-                yield label, name, start + place * width, value
+            whole = _means(plugin, own, np.zeros(own.shape[:2], int))
+            yield label, name, math.nan, whole.get(0, math.nan)
+            if name in plan.bins:
+                for place, value in _means(plugin, own, bins[:, inside]).items():
+                    yield label, name, start + place * width, value

@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 import traceback
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -69,6 +69,11 @@ def dotted(path: Iterable[Key]) -> str:
     return ".".join(map(str, path))
 
 
+def first_few(names: Sequence[str], most: int = 8) -> str:
+    """List some names, and mark that there are more."""
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")
+
+
 def unknown(what: str, name: object, known: Iterable[str]) -> str:
     """Say that a name is unknown, and suggest the nearest one."""
     names = list(known)
@@ -76,7 +81,7 @@ def unknown(what: str, name: object, known: Iterable[str]) -> str:
     nearest = difflib.get_close_matches(str(name).casefold(), by_case, n=1)
     if nearest:
         return f"unknown {what} '{name}'; did you mean '{by_case[nearest[0]]}'?"
-    listed = ", ".join(names[:12]) + (", ..." if len(names) > 12 else "")
+    listed = first_few(names, 12)
     return f"unknown {what} '{name}'; " + (f"choose from {listed}" if names else "there are none")
 
 
