@@ -48,6 +48,7 @@ from .fitting.fit import fit as fit
 from .fitting.formats import DataFormat as DataFormat
 from .fitting.formats import Recorded as Recorded
 from .fitting.outcome import Fit as Fit
+from .fitting.bayes.outcome import Posterior as Posterior
 from .fitting.outcome import Recovery as Recovery
 from .fitting.recovery import recover as recover
 from .reading.sheets import Sheet as Sheet

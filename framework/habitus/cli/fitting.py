@@ -9,7 +9,7 @@ from habitus.cli import options
 from habitus.cli.terminal import frame, say, say_where
 from habitus.support.errors import InputError
 
-Method = Annotated[str, Option(metavar="ml|map|hierarchical", help="How to estimate.")]
+Method = Annotated[str, Option(metavar="ml|map|hierarchical|bayes", help="How to estimate.")]
 Starts = Annotated[int, Option(metavar="N", help="Local searches for each subject.")]
 Fix = Annotated[list[str] | None, Option(metavar="NAME[=VALUE]", help="Hold a parameter.")]
 
@@ -59,6 +59,17 @@ def fit(
         str | None, Option(metavar="COLUMN", help="Start afresh whenever it changes, as in block.")
     ] = None,
     method: Method = "ml",
+    effect: Annotated[
+        list[str] | None,
+        Option(metavar="'w ~ group + age'", help="For bayes: what a parameter depends on."),
+    ] = None,
+    chains: Annotated[int | None, Option(metavar="N", help="For bayes. By default, 8.")] = None,
+    ess: Annotated[
+        int | None, Option(metavar="N", help="Effective draws to reach. By default, 400.")
+    ] = None,
+    iterations: Annotated[
+        int | None, Option(metavar="N", help="The most for a chain. By default, 10,000.")
+    ] = None,
     starts: Starts = 10,
     fix: Fix = None,
     free: Annotated[list[str] | None, Option(metavar="NAME[=LOW:HIGH]", help="Fit it too.")] = None,
@@ -66,7 +77,11 @@ def fit(
         list[str] | None, Option(metavar="NAME=NAME", help="Give them one value.")
     ] = None,
     prior: Annotated[
-        list[str] | None, Option(metavar="NAME={distribution: ...}", help="For map.")
+        list[str] | None,
+        Option(
+            metavar="NAME={distribution: ...}",
+            help="For map. For bayes, NAME.location, NAME.effect or NAME.spread.",
+        ),
     ] = None,
     held_out: Annotated[
         str,
@@ -103,6 +118,10 @@ def fit(
         where=_pairs(where),
         reset=reset,
         particles=particles,
+        effects=effect or (),
+        chains=chains,
+        ess=ess,
+        iterations=iterations,
         method=method,  # type: ignore[arg-type]
         starts=starts,
         fix=_values(fix),
@@ -121,6 +140,10 @@ def fit(
     )
     say(outcome.verdict)
     frame(outcome.comparison, finer=("held_out_nats",))
+    if method == "bayes" and len(outcome.population):
+        say()
+        say("The population, on the logit scale:")
+        frame(outcome.population, finer=("mean", "sd", "low", "high"))
     assert outcome.folder is not None
     say_where(outcome.folder)
 

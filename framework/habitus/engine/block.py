@@ -37,6 +37,10 @@ class Settings(Shared):
             value = self.values[row, subject.phase, slot, 0]
             if not math.isnan(value):
                 self.slots.write(subject, slot, value)
+        self.restage(subject, row)
+
+    def restage(self, subject: Subject, row: int) -> None:
+        """Give a subject its present phase's values for each stage."""
         for stage in range(subject.staged.shape[0]):
             for slot in range(subject.staged.shape[1]):
                 subject.staged[stage, slot] = self.values[

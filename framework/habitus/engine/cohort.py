@@ -123,18 +123,27 @@ class Cohort:
         """Return one subject's controller and dynamic tasks, as `setup` leaves them."""
         return self._set_up(self.values(np.array([row]))[0, 0])[0]
 
-    def _check_changes(self) -> None:
-        """Refuse a `set`, or a value for each stage, that would not take effect."""
+    def _rehearsal(self) -> Rehearsal:
         group, first = self.group, self.group.phases[0]
         choice, node = Choice(group.seen), first.tables.nodes[first.start]
         choice.state, choice.available[:], choice.cues[:] = node.seen, node.available, node.cues
         phases = [tables.phase for tables in self.phases(np.zeros(1, int))]
-        rehearsal = Rehearsal(
+        return Rehearsal(
             self.table, group.labels, phases, lambda own: self._set_up(own)[0][0], choice
         )
+
+    def _check_changes(self) -> None:
+        """Refuse a `set`, or a value for each stage, that would not take effect."""
         rows = np.arange(min(self.plan.rows, REHEARSED))
         with self.plan.origins.at("architectures", self.architecture):
-            rehearsal.check(self.blueprint, *self.plan.split(rows))
+            self._rehearsal().check(self.blueprint, *self.plan.split(rows))
+
+    def early_readers(self, paths: set[KeyPath]) -> set[str]:
+        """Name the hooks that make something of these parameters, and would miss a change."""
+        in_setup = self._set_up(self.values(np.arange(1))[0, 0])[1]
+        reads = self._rehearsal().early_reads(paths)
+        reads["setup"] = {path for path in paths if (*MODEL, *path) in in_setup}
+        return {hook for hook, read in reads.items() if read}
 
     def phases(self, points: np.ndarray) -> list[PhaseTables]:
         """Return the phases, for subjects at these points."""

@@ -81,22 +81,37 @@ class Rehearsal:
     build: Callable[[np.ndarray], Plugin]
     choice: Choice
 
+    def _stand_in(self, own: np.ndarray, words: list[int]) -> _StandIn:
+        subject, journal = _StandIn(self.build(own), Stream()), Journal()
+        subject.stream.a, subject.stream.b, subject.stream.c = words
+        for plugin in walk(subject.tree):
+            plugin.random, plugin.journal = subject.stream, journal
+        return subject
+
+    def early_reads(self, paths: set[KeyPath]) -> dict[str, set[KeyPath]]:
+        """Return those of some parameters that are read only now and then, by hook."""
+        first = np.zeros(1, int)
+        own, *values = self.table.values(first, first)[0]
+        words = keyed_words(self.table.key, first, 3).tolist()[0]
+        subject, given = self._stand_in(own, words), self.table.by_path(values[0])
+        in_reset = subject.call(given, "reset")
+        on_entry = set().union(*(subject.call(given, "enter_phase", p) for p in self.phases))
+        once = self._read_once(self._stand_in(own, words), np.array(values), paths)
+        return {"reset": in_reset & paths, "enter_phase": on_entry & paths, "decide": once}
+
     def check(self, blueprint: Plugin, points: np.ndarray, subjects: np.ndarray) -> None:
         """Try `validate` and `enter_phase` on the first subject, and `reset` on all that differ."""
-        table, journal = self.table, Journal()
+        table = self.table
         layers = table.values(points, subjects)
         own, values = layers[:, 0], layers[:, 1:]
         words = keyed_words((*table.key, "choices"), subjects, 3).tolist()
 
         def fresh(row: int) -> _StandIn:
-            subject = _StandIn(self.build(own[row]), Stream())
-            subject.stream.a, subject.stream.b, subject.stream.c = words[row]
-            for plugin in walk(subject.tree):
-                plugin.random, plugin.journal = subject.stream, journal
-            return subject
+            return self._stand_in(own[row], words[row])
 
         self._validate(blueprint, values[0])
-        self._first_use(fresh(0), values[0])
+        for path in sorted(self._read_once(fresh(0), values[0], table.later), key=str):
+            raise too_late("decide", path)
         in_reset: set[KeyPath] = set()
         for row in range(len(subjects)):
             subject = fresh(row)
@@ -121,17 +136,18 @@ class Rehearsal:
                         cause = f"with the values of the phase '{label}': {error.cause}"
                         raise InputError(cause, (*path, *error.path)) from error.__cause__
 
-    def _first_use(self, subject: _StandIn, values: np.ndarray) -> None:
-        """Refuse a parameter that `decide` reads once, and from then on takes from memory."""
+    def _read_once(
+        self, subject: _StandIn, values: np.ndarray, paths: set[KeyPath]
+    ) -> set[KeyPath]:
+        """Return those parameters that `decide` reads once, and from then on takes from memory."""
         first = self.table.by_path(values[0])
         subject.call(first, "reset")
         subject.call(first, "enter_phase", self.phases[0])
-        once = subject.decide(self.choice) & self.table.later
+        once = subject.decide(self.choice) & paths
         once -= subject.call(first, "enter_phase", self.phases[-1]) if once else once
         for _ in range(DECISIONS):
             once -= subject.decide(self.choice) if once else once
-        for path in sorted(once, key=str):
-            raise too_late("decide", path)
+        return once
 
     def _follow(
         self,

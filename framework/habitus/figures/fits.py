@@ -15,10 +15,11 @@ from habitus.figures.style import AS_TYPED
 MOST_PANELS = 12
 
 
-def _panels(count: int, shown: bool) -> tuple[Figure, list[Axes]]:
+def panels(count: int, shown: bool, height: float = 3.3) -> tuple[Figure, list[Axes]]:
+    """Return a figure with this many panels, three to a row."""
     across = min(3, count)
     down = -(-count // across)
-    figure = style.new_figure(max(6, 3.6 * across), 3.3 * down + 0.4, shown)
+    figure = style.new_figure(max(6, 3.6 * across), height * down + 0.4, shown)
     return figure, [figure.add_subplot(down, across, number + 1) for number in range(count)]
 
 
@@ -26,6 +27,11 @@ def _look(position: int, **more: Any) -> dict[str, Any]:
     """Return the look of a source's points. The first is the data."""
     data = {"color": style.INK, "marker": "s", "linestyle": "none"}
     return (curves.dot(position - 1) if position else data) | more
+
+
+def _with_errors(rows: pd.DataFrame) -> pd.DataFrame:
+    """Draw predictive intervals, if there are any, in the place of standard errors."""
+    return rows.assign(sem=(rows["high"] - rows["low"]) / 2) if "low" in rows else rows
 
 
 def _key(figure: Figure, sources: list[str]) -> None:
@@ -52,21 +58,21 @@ def _curves(ax: Axes, rows: pd.DataFrame, sources: list[str], bins: Mapping[str,
 
 
 def observed_and_simulated(
-    rows: pd.DataFrame, panels: Mapping[str, str], bins: Mapping[str, Any], shown: bool
+    rows: pd.DataFrame, titles: Mapping[str, str], bins: Mapping[str, Any], shown: bool
 ) -> Figure:
     """Plot the first source against the others: as curves if there are `bins`, or else as bars.
 
-    `panels` names the one that each measure goes in.
+    `titles` names the panel that each measure goes in.
     """
     keys = [key for key in ("group", "phase") if rows[key].nunique() > 1]
-    rows = rows.assign(tick=rows[[*keys, "measure"]].agg(", ".join, axis=1))
+    rows = _with_errors(rows).assign(tick=rows[[*keys, "measure"]].agg(", ".join, axis=1))
     sources, whole = list(rows["source"].unique()), rows[~rows["measure"].isin(bins)]
     binned = rows[rows["bin"].notna()] if bins else rows[:0]
     parts = [
-        *whole.groupby(whole["measure"].map(panels), sort=False),
+        *whole.groupby(whole["measure"].map(titles), sort=False),
         *binned.groupby("tick", sort=False),
     ]
-    figure, axes = _panels(max(1, min(len(parts), MOST_PANELS)), shown)
+    figure, axes = panels(max(1, min(len(parts), MOST_PANELS)), shown)
     for ax, (title, part) in zip(axes, parts, strict=False):
         if (name := part["measure"].iloc[0]) in bins:
             _curves(ax, part, sources, bins[name])
@@ -85,9 +91,11 @@ def observed_and_simulated(
 def quantiles(rows: pd.DataFrame, shown: bool) -> Figure:
     """Plot the first source's quantiles of latency as points, and the others' as lines."""
     keys = [key for key in ("group", "phase", "step") if rows[key].nunique() > 1]
-    rows = rows.assign(step=rows["step"].map({"first": "first step", "later": "later steps"}))
+    rows = _with_errors(rows).assign(
+        step=rows["step"].map({"first": "first step", "later": "later steps"})
+    )
     parts = list(rows.groupby(keys or ["step"], sort=False))[:MOST_PANELS]
-    sources, (figure, axes) = list(rows["source"].unique()), _panels(len(parts), shown)
+    sources, (figure, axes) = list(rows["source"].unique()), panels(len(parts), shown)
     for ax, (names, part) in zip(axes, parts, strict=True):
         for source, own in part.groupby("source", sort=False):
             position = sources.index(str(source))

@@ -30,6 +30,7 @@ class History:
         block: How many blocks, sessions or phases had ended.
         count: How many trials had ended, missed or not, since their numbers began.
         resets: Whether the subject starts afresh.
+        condition: Steps with the same number have the same parameters. The first has 0.
     """
 
     subject: str
@@ -52,6 +53,7 @@ class History:
     count: np.ndarray
     resets: np.ndarray
     is_held_out: np.ndarray
+    condition: np.ndarray
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -189,6 +191,7 @@ class _Reader:
             count=np.concatenate([line.count for line in lines]),
             resets=np.zeros(len(steps), bool),
             is_held_out=np.zeros(len(steps), bool),
+            condition=np.zeros(len(steps), np.int64),
         )
 
 

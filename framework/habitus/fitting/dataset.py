@@ -46,21 +46,25 @@ class Dataset:
         self.told += lines
         notes.info("\n".join(map(printable, lines)))
 
-    def labels(self, title: str) -> list[np.ndarray]:
-        """Return each step's cell in a column, by subject.
+    def column(self, title: str) -> str | None:
+        """Read a column into the sheet, and return its name there: None for made-up blocks.
 
-        Without a column `block`, each subject's blocks are numbered from 1. Without `session`, each
-        file is one.
+        Without a column `session`, each file is one.
         """
         sheet, name = self.sheet, heading(title)
-        cells = next((c for n, c in sheet.columns.items() if heading(n) == name), None)
-        if cells is None and name == "block" and any(each.block[-1] for each in self.histories):
+        if found := next((each for each in sheet.columns if heading(each) == name), None):
+            return found
+        if name == "block" and any(each.block[-1] for each in self.histories):
+            return None
+        is_files = name == "session" and sheet.files
+        sheet.columns[title] = file_names(sheet) if is_files else sheet.cells_under(title)
+        return title
+
+    def labels(self, title: str) -> list[np.ndarray]:
+        """Return each step's cell in a column, by subject. Blocks may be numbered from 1."""
+        if (column := self.column(title)) is None:
             return [(each.block + 1).astype(str) for each in self.histories]
-        if cells is None and name == "session" and sheet.files:
-            cells = file_names(sheet)
-        if cells is None:
-            cells = sheet.columns[title] = sheet.cells_under(title)
-        known = np.array(list(map(plain_number, cells)), object)
+        known = np.array(list(map(plain_number, self.sheet.columns[column])), object)
         return [known[each.rows] for each in self.histories]
 
     def reset_by(self, title: str) -> None:

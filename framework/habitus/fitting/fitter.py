@@ -21,9 +21,19 @@ from habitus.planning.plan import Plan
 from habitus.support.errors import InputError
 
 ROUNDS, SETTLED, LEAST_VARIANCE = 50, 0.01, 1e-3
-Z = stats.norm.ppf([[0.025], [0.975]])
+Z = np.asarray(stats.norm.ppf([[0.025], [0.975]]))
 
-Population = tuple[np.ndarray, np.ndarray]  # the mean and the variance of the positions' logits
+
+class Population(NamedTuple):
+    """The logits of the positions: their mean in each group of the data, and their variance."""
+
+    means: dict[str, np.ndarray]
+    variance: np.ndarray
+
+    def belief(self, group: str) -> tuple[np.ndarray, np.ndarray]:
+        """Return a subject's prior. A group that was not fitted has the others' mean."""
+        overall: np.ndarray = np.array(list(self.means.values())).mean(axis=0)
+        return self.means.get(group, overall), self.variance
 
 
 class Order(NamedTuple):
@@ -81,9 +91,13 @@ class Fitter:
         made: dict[object, Likelihood] = vars(self._own).setdefault("made", {})
         free = self.free[architecture]
         if (key := (architecture, history.group, len(free))) not in made:
-            alike = [each for each in self.histories if each.group == history.group]
-            made[key] = Likelihood(self.plan, architecture, free, alike, self.mode, self.scoring)
+            made[key] = self.new_likelihood(architecture, history.group)
         return made[key]
+
+    def new_likelihood(self, architecture: str, group: str) -> Likelihood:
+        """Build a likelihood for the histories of one of the scenario's groups."""
+        free, alike = self.free[architecture], [h for h in self.histories if h.group == group]
+        return Likelihood(self.plan, architecture, free, alike, self.mode, self.scoring)
 
     def do(self, order: Order, stop: threading.Event) -> Estimate:
         """Find one set of parameters."""
@@ -108,7 +122,7 @@ class Fitter:
             if pairs[0][0].has_drawn:
                 raise InputError(
                     f"architecture '{order.architecture}' draws random numbers itself, so its "
-                    "likelihood is too rough for a hierarchical fit. Use --method map"
+                    "likelihood is too rough for a hierarchical fit. Use --method bayes or map"
                 )
             return Estimate(
                 special.expit(mode), interval, None, variance, evidence, pairs[0][0].failure
@@ -154,12 +168,19 @@ class Fitter:
             advance(len(order.subjects))
         return [found[order] for order in orders]
 
+    def _label(self, order: Order) -> str:
+        return self.histories[order.subjects[0]].label
+
     def under(
         self, pool: WorkerPool, orders: list[Order], own: list[Estimate], population: Population
     ) -> list[Estimate]:
         """Fit subjects as members of a population, starting from their own estimates."""
         logits = (special.logit(each.position.clip(1e-5, 1 - 1e-5)) for each in own)
-        again = [o._replace(belief=(z, *population)) for o, z in zip(orders, logits, strict=True)]
+        beliefs = (population.belief(self._label(order)) for order in orders)
+        again = [
+            order._replace(belief=(z, *belief))
+            for order, z, belief in zip(orders, logits, beliefs, strict=True)
+        ]
         return [estimate for _, estimate in pool.in_order(self.do, again)]
 
     def together(
@@ -167,14 +188,19 @@ class Fitter:
     ) -> tuple[list[Estimate], Population]:
         """Fit subjects and their population by expectation-maximisation (Huys et al. 2011)."""
         found = [each._replace(position=each.position.clip(0.01, 0.99)) for each in found]
-        logits = special.logit(np.array([each.position for each in found]))
-        mean, variance, before = logits.mean(axis=0), logits.var(axis=0) + 1, -np.inf
+        labels, before = np.array(list(map(self._label, orders)), object), -np.inf
+
+        def maximised(within: np.ndarray | float) -> Population:
+            logits = special.logit(np.array([each.position for each in found]))
+            means = {label: logits[labels == label].mean(axis=0) for label in dict.fromkeys(labels)}
+            between = (logits - [means[label] for label in labels]).var(axis=0)
+            return Population(means, (between + within).clip(LEAST_VARIANCE))
+
+        population = maximised(1.0)
         for _ in range(ROUNDS):
-            found = self.under(pool, orders, found, (mean, variance))
+            found = self.under(pool, orders, found, population)
             total = sum(each.log_evidence or 0.0 for each in found)
             if abs(total - before) < SETTLED * len(found) / 10:
                 break
-            logits, before = special.logit(np.array([each.position for each in found])), total
-            mean, within = logits.mean(axis=0), np.mean([e.variance for e in found], axis=0)
-            variance = (logits.var(axis=0) + within).clip(LEAST_VARIANCE)
-        return found, (mean, variance)
+            population, before = maximised(np.mean([e.variance for e in found], axis=0)), total
+        return found, population

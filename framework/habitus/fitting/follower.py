@@ -26,7 +26,10 @@ from habitus.planning.plan import Plan
 from habitus.planning.points import Points
 from habitus.support.errors import InputError, RunError, dotted, users_line
 
-COLUMNS = "phase state action edge amounts latency variables is_forced teaches resets is_held_out"
+COLUMNS = (
+    "phase state action edge amounts latency variables is_forced teaches resets is_held_out "
+    "condition"
+)
 
 
 def _is_spare(history: History) -> np.ndarray:
@@ -46,15 +49,42 @@ def step_columns(histories: Sequence[History]) -> dict[str, np.ndarray]:
 
 
 @dataclass(eq=False)
+class Conditions(Shared):
+    """Free parameters that change within a subject.
+
+    Attributes:
+        values: By subject, condition and free parameter.
+        places: Each row has a phase, a slot and a stage of the settings, and its free parameter.
+    """
+
+    values: np.ndarray
+    places: np.ndarray
+
+    @rarely
+    def change(self, block: Block, row: int, old: int, new: int) -> None:
+        """Give a subject the values in which a new condition differs from the old one."""
+        subject, settings = block.subjects[row], block.settings
+        for place in self.places:
+            value = self.values[row, new, place[3]]
+            if value != self.values[row, old, place[3]]:
+                settings.values[row, place[0], place[1], place[2]] = value
+                if place[0] == subject.phase and place[2] == 0:
+                    settings.slots.write(subject, place[1], value)
+        settings.restage(subject, row)
+
+
+@dataclass(eq=False)
 class Follower(Shared):
     """A block of subjects, and the steps that they are led through.
 
     Attributes:
         afresh: Each phase, as it is told to a subject that has just been reset.
+        conditions: None if no parameter changes with them.
     """
 
     block: Block
     afresh: Pool[Phase]
+    conditions: Conditions | None
     steps: Table
 
     @rarely
@@ -93,13 +123,17 @@ class Candidates:
                     f"'{dotted(path[1:])}' has a distribution; to fit, fix it or free it"
                 )
 
-    def build(self, values: np.ndarray, resets: bool, events: int = 1) -> tuple[Block, Pool[Phase]]:
-        """Return a block with a subject for each row of values, and a `Follower`'s `afresh`."""
+    def build(
+        self, values: np.ndarray, resets: bool, events: int = 1
+    ) -> tuple[Block, Pool[Phase], Conditions | None]:
+        """Return a `Follower`'s first fields, for values by subject, condition and parameter."""
         cohort, is_free, zeros = self.cohort, self.columns >= 0, np.zeros(len(values), int)
         table, phases = cohort.values(zeros), cohort.phases(zeros)
-        table[:, is_free] = values[:, self.columns[is_free]]
+        table[:, is_free] = values[:, 0, self.columns[is_free]]
         afresh = Pool(lambda n: replace(phases[n].phase, is_first=True), len(phases), alike=False)
-        return cohort.block(phases, table, events, resets), afresh
+        places = np.column_stack([np.argwhere(is_free[1:]), self.columns[1:][is_free[1:]]])
+        conditions = Conditions(np.array(values), places.copy()) if values.shape[1] > 1 else None
+        return cohort.block(phases, table, events, resets), afresh, conditions
 
 
 def run_once(loop: Loop, build: Callable[[], Any], fill: Callable[[Any], None], steps: int) -> Any:

@@ -6,15 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from habitus.compiling import fingerprint
 from habitus.engine.cohort import Cohort
 from habitus.engine.loops import Mode
 from habitus.fitting.dataset import Dataset
 from habitus.planning.resolve import plan_of
-from habitus.results import folder, record
+from habitus.results import files, folder, record
 from habitus.support.errors import HabitusError, notes
 
-FILE = "estimates.part"
+FILE, PARTS = "estimates.part", "*.part"
 
 
 class Ledger(dict[str, Any]):
@@ -32,6 +34,23 @@ class Ledger(dict[str, Any]):
             with self.path.open("a") as file:
                 file.write("\n" + json.dumps({key: value}, default=lambda array: array.tolist()))
 
+    def arrays(self, name: str) -> dict[str, np.ndarray]:
+        """Return the arrays that were last kept under a name, if any were."""
+        if self.path is None or not (path := self._file(name)).exists():
+            return {}
+        with np.load(path, allow_pickle=False) as kept:
+            return dict(kept)
+
+    def keep_arrays(self, name: str, arrays: dict[str, Any]) -> None:
+        """Keep arrays in a file of their own, in the place of older ones."""
+        if self.path is not None:
+            with files.whole(self._file(name)) as draft, draft.open("wb") as file:
+                np.savez(file, **arrays)
+
+    def _file(self, name: str) -> Path:
+        assert self.path is not None
+        return self.path.with_stem(fingerprint([name])[:16])
+
 
 def key_of(data: Dataset, options: object) -> str:
     """Return a hash of all that a fit's estimates depend on."""
@@ -41,6 +60,11 @@ def key_of(data: Dataset, options: object) -> str:
     return fingerprint(
         [record.describe(data.scenario, [plan], made, 0)["key"], histories, repr(options)]
     )
+
+
+def _clear(out: Path) -> None:
+    for path in out.glob(PARTS):
+        path.unlink()
 
 
 @contextlib.contextmanager
@@ -59,9 +83,9 @@ def ledger_in(out: Path | None, key: str, is_new: bool) -> Iterator[Ledger]:
             try:
                 yield ledger
             except HabitusError:
-                (out / FILE).unlink(missing_ok=True)
+                _clear(out)
                 raise
-            (out / FILE).unlink(missing_ok=True)
+            _clear(out)
     except BaseException:
         if is_new:
             with contextlib.suppress(OSError):  # it holds estimates

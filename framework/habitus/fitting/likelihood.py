@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from habitus.engine.population import TRIAL_STEPS, seed_streams
 from habitus.fitting.data import History
 from habitus.fitting.follower import Candidates, step_columns
 from habitus.fitting.model import Free
-from habitus.fitting.scorer import FLOOR, IS_UNTIMED, Scorer
+from habitus.fitting.scorer import FLOOR, IS_UNTIMED, WIDTH, Scorer
 from habitus.planning.plan import Plan
 from habitus.support.errors import InputError, RunError, users_line
 from habitus.support.limits import check_memory
@@ -35,10 +36,8 @@ class UntimedError(InputError):
 
 
 class Job(NamedTuple):
-    """The first fields of a `Scorer`'s `job`."""
+    """The middle fields of a `Scorer`'s `job`."""
 
-    first: int
-    end: int
     is_filter: bool = False
     is_training: bool = False
     is_traced: bool = False
@@ -46,6 +45,8 @@ class Job(NamedTuple):
 
 class Likelihood:
     """One architecture on the histories of one group. Each thread needs its own.
+
+    A set of values has one for each free parameter, or a row of those for each condition.
 
     Attributes:
         has_drawn: Whether the controller has yet been seen to draw random numbers itself.
@@ -68,17 +69,18 @@ class Likelihood:
         self.signals = [name for name in plan.signals if name not in cohort.lacks]
         self._loop = Loop("score", f"the likelihood of '{architecture}'", mode)
         ends = np.cumsum(list(map(len, histories))).tolist()
-        self._first = {h.subject: end - len(h) for h, end in zip(histories, ends, strict=True)}
+        pairs = zip(histories, ends, strict=True)
+        self._spans = {history.subject: (end - len(history), end) for history, end in pairs}
         self._steps, self._longest = Table(**step_columns(histories)), max(map(len, histories))
         self._resets = any(history.resets.any() for history in histories)
-        self._trial_job = Job(0, min(len(histories[0]), TRIAL_STEPS[-1]))
-        self._kept: dict[int, tuple[Scorer, Bound | None, np.ndarray]] = {}
+        self._trial_span = 0, min(len(histories[0]), TRIAL_STEPS[-1])
+        self._kept: dict[tuple[int, int], tuple[Scorer, Bound | None, np.ndarray, np.ndarray]] = {}
         columns = self.candidates.columns[1:]
         written = np.where(cohort.table.is_written[..., None], columns, -1)
         self._places, self._sources = np.flatnonzero(written >= 0), written[written >= 0]
 
     def _build(self, values: np.ndarray, in_python: bool = False) -> tuple[Scorer, Bound | None]:
-        """Build a subject for each row of values of the free parameters."""
+        """Build a subject for each set of values."""
         count, traces = len(values), np.zeros((self._longest, 2 + len(self.signals)))
         check_memory(3 * count * self.cohort.subject_bytes, f"{count:,} particles")
         by_subject: dict[str, Any] = {name: np.zeros(count) for name in BY_SUBJECT}
@@ -86,7 +88,8 @@ class Likelihood:
             *self.candidates.build(values, self._resets),
             self._steps,
             has_latencies=self.scoring.has_latencies,
-            job=np.zeros(6, np.int64),
+            spans=np.zeros((count, 2), np.int64),
+            job=np.zeros(5, np.int64),
             copies=np.zeros(count, np.int64),
             has_failed=np.zeros(count, bool),
             traces=traces,
@@ -101,7 +104,7 @@ class Likelihood:
         totals = []
         for in_python in (False, True):
             scorer, bound = self._build(values, in_python)
-            scorer.job[:5] = self._trial_job
+            scorer.spans[0], scorer.job[WIDTH] = self._trial_span, 1
             try:
                 (bound.call if bound else scorer.score)(1)
             except Exception:  # a fit explains a compiled failure itself
@@ -114,41 +117,58 @@ class Likelihood:
         count, size = len(values), max(BATCH, len(values))
         if not (self._loop.is_compiled and self.cohort.is_alike):
             return self._build(values)
-        if size not in self._kept:
+        if (key := (size, values.shape[1])) not in self._kept:
             scorer, bound = self._build(values[np.arange(size) % count])
-            self._kept[size] = scorer, bound, _bytes(scorer).copy()
-        scorer, bound, initial = self._kept[size]
+            settings = scorer.block.settings.values
+            self._kept[key] = scorer, bound, _bytes(scorer).copy(), settings.copy()
+        scorer, bound, initial, settings = self._kept[key]
         _bytes(scorer)[:count] = initial[:count]
+        if scorer.conditions is not None:
+            scorer.conditions.values[:count], scorer.block.settings.values[:] = values, settings
         table = scorer.block.settings.values.reshape(size, -1)
-        table[:count, self._places] = values[:, self._sources]
+        table[:count, self._places] = values[:, 0, self._sources]
         return scorer, bound
 
-    def _score(self, history: History, values: np.ndarray, job: Job, run: int = 0) -> Scorer:
-        """Do a job for each row of values. Each `run` has its own random numbers."""
+    def _score(
+        self,
+        histories: Sequence[History],
+        values: np.ndarray,
+        job: Job,
+        run: int = 0,
+        most: int = 0,
+    ) -> Scorer:
+        """Do a job, for values by history and set. Each `run` has its own random numbers.
+
+        It takes all the steps, or at `most` so many.
+        """
+        teams, width = values.shape[:2]
+        spans = [self._spans[each.subject] for each in histories]
+        sets = values.reshape(teams * width, *(values.shape[2:-1] or [1]), len(self._names))
 
         def primed(scorer: Scorer) -> Scorer:
-            scorer.job[:] = *job, 0
+            scorer.job[:] = width, *job, 0
+            scorer.spans[:teams] = [(a, min(b, a + most)) for a, b in spans] if most else spans
             if run:
-                key, size = (*self.cohort.table.key, history.subject, run), len(scorer.totals)
+                key, size = (*self.cohort.table.key, histories[0].subject, run), len(scorer.totals)
                 seed_streams(scorer.block, key, np.arange(size))
             return scorer
 
         try:
-            scorer, bound = self._ready(values)
+            scorer, bound = self._ready(sets)
             if bound is None:
-                self._in_python(primed(scorer), history, values)
+                self._in_python(primed(scorer), histories, sets)
             else:
                 try:
                     primed(scorer)
-                    bound.call(len(values))
+                    bound.call(teams)
                 except CompiledCodeError as error:
-                    self._in_python(primed(self._build(values, True)[0]), history, values)
+                    self._in_python(primed(self._build(sets, True)[0]), histories, sets)
                     self._loop.retreat(bound, error)
         except NotCompilableError:
             self._kept.clear()
-            return self._score(history, values, job, run)
+            return self._score(histories, values, job, run, most)
         if scorer.has_failed.any():
-            self.failure = self._named(values[scorer.has_failed.argmax()])
+            self.failure = self._named(sets[scorer.has_failed.argmax(), 0])
         if scorer.job[IS_UNTIMED]:
             raise UntimedError(
                 f"architecture '{self.cohort.architecture}' states no distribution for some or all "
@@ -159,15 +179,16 @@ class Likelihood:
     def _named(self, values: np.ndarray) -> str:
         return ", ".join(f"{n} = {value:g}" for n, value in zip(self._names, values, strict=True))
 
-    def _in_python(self, scorer: Scorer, history: History, values: np.ndarray) -> None:
+    def _in_python(self, scorer: Scorer, histories: Sequence[History], sets: np.ndarray) -> None:
         try:
-            scorer.score(len(values))
+            scorer.score(len(histories))
         except Exception as error:
-            where = f"architecture '{self.cohort.architecture}', subject {history.subject}"
+            row = scorer.block.cursor[ROW]
+            subject = histories[row // scorer.job[WIDTH]].subject
             raise RunError(
-                f"{where}, with {self._named(values[scorer.block.cursor[ROW]])}: "
-                f"{users_line(error)}\nIf the model has no meaning there, narrow a range: "
-                "--free NAME=LOW:HIGH"
+                f"architecture '{self.cohort.architecture}', subject {subject}, with "
+                f"{self._named(sets[row, 0])}: {users_line(error)}\nIf the model has no meaning "
+                "there, narrow a range: --free NAME=LOW:HIGH"
             ) from error
 
     def _drew(self, scorer: Scorer, count: int) -> np.ndarray:
@@ -175,31 +196,40 @@ class Likelihood:
         self.has_drawn |= bool(drew.any())
         return drew
 
+    def each(
+        self,
+        histories: Sequence[History],
+        values: np.ndarray,
+        is_training: bool = False,
+        runs: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """Return log likelihoods, by history and set of values. Training skips held-out steps.
+
+        Where the controller draws for itself they are a particle filter's estimates. Its random
+        numbers are the same for all values, unless `runs` numbers them.
+        """
+        totals, job = np.zeros(values.shape[:2]), Job(is_training=is_training)
+        teams = max(1, BATCH // len(totals.T))
+        for first, start in product(range(0, len(totals), teams), range(0, len(totals.T), BATCH)):
+            part = slice(first, first + teams), slice(start, start + BATCH)
+            scorer, own = self._score(histories[part[0]], values[part], job), totals[part]
+            own[:] = scorer.totals[: own.size].reshape(own.shape)
+            for row in np.flatnonzero(self._drew(scorer, own.size)).tolist():
+                at = first + row // own.shape[1], start + row % own.shape[1]
+                particles = values[at][None, None].repeat(self.scoring.particles, axis=1)
+                filtering, run = job._replace(is_filter=True), 0 if runs is None else int(runs[at])
+                totals[at] = self._score([histories[at[0]]], particles, filtering, run).totals[0]
+        return totals
+
     def __call__(
         self, history: History, values: np.ndarray, is_training: bool = False
     ) -> np.ndarray:
-        """Return the log likelihood for each row of values. Training skips held-out steps.
-
-        Where the controller draws for itself it is a particle filter's estimate, whose random
-        numbers are the same for all values.
-        """
-        first = self._first[history.subject]
-        job = Job(first, first + len(history), is_training=is_training)
-        totals = np.zeros(len(values))
-        for start in range(0, len(values), BATCH):
-            batch = values[start : start + BATCH]
-            scorer = self._score(history, batch, job)
-            totals[start : start + BATCH] = scorer.totals[: len(batch)]
-            for row in np.flatnonzero(self._drew(scorer, len(batch))):
-                particles = np.tile(batch[row], (self.scoring.particles, 1))
-                filtered = self._score(history, particles, job._replace(is_filter=True))
-                totals[start + row] = filtered.totals[0]
-        return totals
+        """Return one history's log likelihood for each set of values."""
+        return np.asarray(self.each([history], values[None], is_training)[0])
 
     def cautions(self, history: History, values: np.ndarray) -> list[str]:
         """Return what the plugins have to say after a history."""
-        first = self._first[history.subject]
-        block = self._score(history, values[None], Job(first, first + len(history))).block
+        block = self._score([history], values[None, None], Job()).block
         return [
             words for path, words in self.cohort.cautions() if block.subjects.get(*path)[0].any()
         ]
@@ -211,14 +241,13 @@ class Likelihood:
 
     def traces(self, history: History, values: np.ndarray, steps: int | None = None) -> np.ndarray:
         """Return a `Scorer`'s traces by run: one that is exact, or several of a particle filter."""
-        first, steps = self._first[history.subject], min(len(history), steps or len(history))
-        job = Job(first, first + steps, is_traced=True)
-        scorer = self._score(history, values[None], job)
+        steps, job = min(len(history), steps or len(history)), Job(is_traced=True)
+        scorer = self._score([history], values[None, None], job, most=steps)
         if steps < len(history) or not self._drew(scorer, 1)[0]:
             return scorer.traces[None, :steps].copy()
-        particles = np.tile(values, (FINER * self.scoring.particles, 1))
+        particles = values[None, None].repeat(FINER * self.scoring.particles, axis=1)
         job = job._replace(is_filter=True)
-        runs = (self._score(history, particles, job, run) for run in range(1, RUNS + 1))
+        runs = (self._score([history], particles, job, run) for run in range(1, RUNS + 1))
         return np.array([each.traces[:steps].copy() for each in runs])
 
 

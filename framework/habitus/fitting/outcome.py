@@ -1,8 +1,9 @@
 """The results of a fit and of a recovery, as tables, pictures and a page."""
 
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pandas as pd
 
@@ -15,16 +16,20 @@ from habitus.support.errors import InputError
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-CHECK = (
-    "The data, and each model simulated with each subject's estimates. Means over subjects ± SE."
-)
-TIMES = "Each subject's quantiles of latency, averaged, ± SE: the data, and each fitted model."
+
+class Shown(NamedTuple):
+    """A section of a page: a table's name, a line about it, and figures with names and captions."""
+
+    name: str
+    about: str
+    figures: Sequence[tuple["Figure", str, str]] = ()
+    has_table: bool = True
 
 
 def _write(
-    outcome: "Fit | Recovery", out: Path, title: str, shown: dict[str, str] | None, **words: Any
+    outcome: "Fit | Recovery", out: Path, title: str, shown: Iterable[Shown] | None, **words: Any
 ) -> None:
-    """Write every table that is not empty, the settings, and a page with the `shown` tables."""
+    """Write every table that is not empty, the settings, and a page with the `shown` sections."""
     everything = vars(outcome).items()
     tables = {name: t for name, t in everything if isinstance(t, pd.DataFrame) and len(t)}
     ranges = {name: [each.plain() for each in free] for name, free in outcome.free.items()}
@@ -34,20 +39,14 @@ def _write(
     if shown is not None:
         from habitus.results.report import PAGES, Gallery
 
-        pictures, gallery = [], Gallery(out)
-        if "measures" in tables or "parameters" in tables:
-            pictures.append(
-                gallery.add(
-                    outcome.plot(shown=False), title.lower(), "", CHECK * ("measures" in tables)
-                )
-            )
-        if isinstance(outcome, Fit) and "latencies" in tables:
-            pictures.append(
-                gallery.add(outcome.plot_latencies(shown=False), "latencies", "", TIMES)
-            )
-        parts = [(name, about, tables[name]) for name, about in shown.items() if name in tables]
+        gallery = Gallery(out)
+        parts = [
+            (each, tables[each.name], [gallery.add(f, n, "", text) for f, n, text in each.figures])
+            for each in shown
+            if each.name in tables
+        ]
         page = PAGES.get_template("tables.html").render(
-            title=title, parts=parts, pictures=pictures, settings=outcome.settings, **words
+            title=title, parts=parts, settings=outcome.settings, **words
         )
         files.write_text(page, out / "report.html")
 
@@ -108,25 +107,39 @@ class Fit:
             raise InputError("no latencies were scored")
         return fits.quantiles(self.latencies, shown)
 
+    def _checks(self, about: str) -> Iterator[Shown]:
+        if len(self.measures):
+            yield Shown("measures", about, [(self.plot(shown=False), "fit", "")], has_table=False)
+        if len(self.latencies):
+            figure = self.plot_latencies(shown=False), "latencies", ""
+            yield Shown("latencies", "The same for each subject's quantiles.", [figure], False)
+
+    def _shown(self) -> Iterator[Shown]:
+        yield Shown(
+            "comparison",
+            "The protected exceedance probability is the chance that an architecture is the "
+            "commonest in the population, allowing that all may be equally common. Lower AIC, BIC "
+            "and held-out nats a choice are better.",
+        )
+        yield from self._checks(
+            "The data, and each model simulated with each subject's estimates. Means over "
+            "subjects ± SE."
+        )
+        yield Shown(
+            "population", "Each parameter's median, and the range that holds 95% of subjects."
+        )
+        yield Shown(
+            "fits",
+            "Each estimate has a 95% interval, from low to high. One that sits on a bound may lie "
+            "beyond it.",
+        )
+
+    def _words(self) -> dict[str, Any]:
+        return {"verdict": self.verdict, "read": self.read, "doubts": self.doubts}
+
     def write(self, out: Path, report: bool = True) -> None:
         """Write the tables to a new folder, and perhaps the page."""
-        shown = {
-            "comparison": "The protected exceedance probability is the chance that an architecture "
-            "is the commonest in the population, allowing that all may be equally common. Lower "
-            "AIC, BIC and held-out nats a choice are better.",
-            "population": "Each parameter's median, and the range that holds 95% of subjects.",
-            "fits": "Each estimate has a 95% interval, from low to high. One that sits on a bound "
-            "may lie beyond it.",
-        }
-        _write(
-            self,
-            out,
-            "Fit",
-            shown if report else None,
-            verdict=self.verdict,
-            read=self.read,
-            doubts=self.doubts,
-        )
+        _write(self, out, "Fit", self._shown() if report else None, **self._words())
 
     def __repr__(self) -> str:
         return self.comparison.to_string(index=False, float_format=files.figure_text)
@@ -157,14 +170,19 @@ class Recovery:
 
         return fits.recovered(self.parameters, shown)
 
+    def _shown(self) -> Iterator[Shown]:
+        yield Shown(
+            "confusion",
+            "The share of subjects that each architecture fits best, and its protected and plain "
+            "exceedance probabilities for the group.",
+        )
+        if len(self.parameters):
+            figure = self.plot(shown=False), "recovery", ""
+            yield Shown("correlations", "Between true and fitted values.", [figure])
+
     def write(self, out: Path, report: bool = True) -> None:
         """Write the tables to a new folder, and perhaps the page."""
-        shown = {
-            "confusion": "The share of subjects that each architecture fits best, and its "
-            "protected and plain exceedance probabilities for the group.",
-            "correlations": "Between true and fitted values.",
-        }
-        _write(self, out, "Recovery", shown if report else None)
+        _write(self, out, "Recovery", self._shown() if report else None)
 
     def __repr__(self) -> str:
         return self.confusion.to_string(index=False, float_format=files.figure_text)

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from habitus.engine.population import seed_streams
 from habitus.fitting import watcher
 from habitus.fitting.data import History
 from habitus.fitting.dataset import Dataset
+from habitus.fitting.fitter import Z
 from habitus.fitting.follower import Candidates, run_once, step_columns
 from habitus.fitting.model import Free
 from habitus.fitting.replayer import Lenders, Replayer, can_replay, first_lenders
@@ -28,6 +30,8 @@ from habitus.support.errors import RunError, notes
 
 OBSERVED = "observed"
 MOST_RUNS, ENOUGH_STEPS = 50, 25_000  # of each subject's simulations
+FEWEST_DRAWS, STEPS_FOR_DRAWS = 25, 2_000_000  # of repetitions of the whole experiment
+KEYS = ["source", "group", "phase", "measure", "bin"]
 QUANTILES = {
     f"latency {share} {step}": (share, step)
     for step, share in product(("first", "later"), (0.1, 0.3, 0.5, 0.7, 0.9))
@@ -72,12 +76,20 @@ def at_values(
 class Checker:
     """Measures the data, and the fitted models in the same trials.
 
+    Args:
+        draws: How many draws of a posterior the values will have, or 0 if they are estimates.
+
     Attributes:
         doubts: Why any model could not be simulated. Its fits still stand.
     """
 
     def __init__(
-        self, scenario: Scenario, data: Dataset, engine: Engine, has_latencies: bool = False
+        self,
+        scenario: Scenario,
+        data: Dataset,
+        engine: Engine,
+        has_latencies: bool = False,
+        draws: int = 0,
     ) -> None:
         quantiles = {
             name: LatencyQuantile(share=share, is_first=step == "first")
@@ -89,6 +101,9 @@ class Checker:
         self.plan, self.data = plan_of(self.scenario), data
         self.mode = Mode("quick" if engine == "compiled" else engine)
         self.cohorts, self.doubts = {}, list[str]()
+        self._draws = min(
+            draws, max(FEWEST_DRAWS, STEPS_FOR_DRAWS // sum(map(len, data.histories)))
+        )
         self._steps = sum(len(each) * self._runs(each) for each in data.histories)
         self._lenders = first_lenders(data.histories) if data.borrows else []
         for group in self.plan.groups:
@@ -101,11 +116,17 @@ class Checker:
     def _runs(self, history: History) -> int:
         """Return how often to simulate a subject."""
         enough = int(np.clip(ENOUGH_STEPS // len(history), 5, MOST_RUNS))
-        return 2 if self.mode.engine == "python" else enough
+        return self._draws or (2 if self.mode.engine == "python" else enough)
 
     def _rows(self, history: History, events: watcher.Events) -> pd.DataFrame:
-        found = watcher.measure(self.cohorts[history.group], history, events)
-        table = pd.DataFrame(found, columns=["phase", "measure", "bin", "value"])
+        *keys, values = zip(
+            *watcher.measure(self.cohorts[history.group], history, events), strict=True
+        )
+        runs = len(values[0])
+        table = pd.DataFrame(
+            {n: np.repeat(own, runs) for n, own in zip(KEYS[2:], keys, strict=True)}
+        )
+        table = table.assign(run=np.tile(np.arange(runs), len(values)), value=np.ravel(values))
         return table.assign(subject=history.subject, group=history.label)
 
     def _recorded(self, history: History) -> dict[str, np.ndarray]:
@@ -157,7 +178,8 @@ class Checker:
             lenders = Lenders.of(history, self._lenders, true.states, true.actions)
 
         def build() -> Replayer:
-            parts = candidates.build(np.tile(values, (runs, 1)), self.data.resets, runs * count)
+            sets = values[:runs] if self._draws else np.tile(values, (runs, 1, 1))
+            parts = candidates.build(sets, self.data.resets, runs * count)
             return Replayer(*parts, steps, lenders)
 
         def fill(replayer: Replayer) -> None:
@@ -174,22 +196,23 @@ class Checker:
     ) -> pd.DataFrame:
         """Return the measures of the scenario itself, simulated with each subject's values."""
         runs, engine = 2 if self.mode.engine == "python" else MOST_RUNS, self.mode.engine
+        if draws := self._draws:
+            runs, values = 1, values[:, :draws, 0].reshape(len(values) * draws, len(free))
         sweep = at_values(self.scenario, name, free, values, runs)
         result = Run(sweep, pool, 0, engine, is_part=True).in_memory()
         keys = [key for key in ("point", "group", "phase", "measure") if key in result.subjects]
         whole = result.subjects.groupby(keys, sort=False)[["value"]].mean().reset_index()
         curves = result.measures[result.measures["measure"].isin(self.plan.bins)]
         table = pd.concat([whole, curves[[*keys, "bin"]].assign(value=curves["mean"])])
-        who = [
-            (n, each.group, each.subject, each.label) for n, each in enumerate(self.data.histories)
-        ]
-        subjects = pd.DataFrame(who, columns=["point", "group", "subject", "label"])
+        each_run = product(self.data.histories, range(draws or 1))
+        who = [(n, h.group, h.subject, h.label, run) for n, (h, run) in enumerate(each_run)]
+        subjects = pd.DataFrame(who, columns=["point", "group", "subject", "label", "run"])
         return table.merge(subjects).assign(group=lambda rows: rows["label"])
 
     def simulated(
         self, pool: WorkerPool, name: str, free: Sequence[Free], values: np.ndarray
     ) -> pd.DataFrame:
-        """Return each fitted subject's measures, as means over its simulations."""
+        """Return each fitted subject's measures, by run."""
         histories, groups = self.data.histories, self.plan.groups
         if all(can_replay(each, groups[each.group], self.data.borrows) for each in histories):
             loops = {group: Loop("replay", f"architecture '{name}'", self.mode) for group in groups}
@@ -200,12 +223,26 @@ class Checker:
             return pd.concat(
                 self._replayed(makers[h.group], loops[h.group], h, v) for h, v in pairs
             )
-        if self.data.resets or any(each.is_forced.any() for each in histories):
+        if self.data.resets or any(h.is_forced.any() or h.condition.any() for h in histories):
             raise RunError(
-                "trials of this task cannot be replayed, and its scenario has no resets or forced "
-                "choices to match those of the data"
+                "trials of this task cannot be replayed, and its scenario has no resets, forced "
+                "choices or conditions to match those of the data"
             )
         return self._run(pool, name, free, values)
+
+    def _over_subjects(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """Average the subjects. For a posterior, add where 95% of repetitions would fall."""
+
+        def grouped(table: pd.DataFrame, *more: str) -> Any:
+            return table.groupby([*KEYS, *more], sort=False, dropna=False)["value"]
+
+        table = grouped(grouped(rows, "subject").mean().reset_index()).agg(
+            mean="mean", sem="sem", n="count"
+        )
+        if self._draws:
+            reach = Z[1, 0] * grouped(grouped(rows, "run").mean().reset_index()).std().to_numpy()
+            table = table.assign(low=table["mean"] - reach, high=table["mean"] + reach)
+        return pd.DataFrame(table.reset_index())
 
     def tables(
         self, pool: WorkerPool, free: Mapping[str, list[Free]], values: Mapping[str, np.ndarray]
@@ -219,15 +256,13 @@ class Checker:
                 parts.append(self.simulated(pool, name, own, values[name]).assign(source=name))
             except RunError as error:
                 self.doubts.append(f"'{name}' has no predictive check: {error}")
-        keys = ["source", "group", "phase", "measure", "bin"]
-        by_source = pd.concat(parts).groupby(keys, sort=False, dropna=False)["value"]
-        table = by_source.agg(mean="mean", sem="sem", n="count").reset_index()
+        table = self._over_subjects(pd.concat(parts))
         is_quantile = table["measure"].isin(QUANTILES.keys() - self.data.scenario.measures.keys())
         measures, times = table[~is_quantile], table[is_quantile & (table["n"] > 0)]
         named = pd.DataFrame(
             [QUANTILES[n] for n in times["measure"]], times.index, ["quantile", "step"]
         )
-        times = pd.concat([times[keys[:3]], named, times[["mean", "sem", "n"]]], axis=1)
+        times = pd.concat([times[KEYS[:3]], named, times.drop(columns=KEYS)], axis=1)
         times = times[times["step"].isin(times.loc[times["source"] == OBSERVED, "step"])]
         measures = measures if self.plan.bins else measures.drop(columns="bin")
         return measures.reset_index(drop=True), times.reset_index(drop=True)

@@ -1,8 +1,7 @@
 """`habitus.recover`: simulate each architecture, fit them all, and see what comes back."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -17,7 +16,7 @@ from habitus.contract.values import ByStage, Distribution
 from habitus.engine.loops import Engine
 from habitus.fitting import predictive, search
 from habitus.fitting.dataset import load
-from habitus.fitting.fit import check_options
+from habitus.fitting.fit import check_options, posterior_maker
 from habitus.fitting.ledger import Ledger
 from habitus.fitting.likelihood import Scoring
 from habitus.fitting.model import Choices, Free, arrange
@@ -25,7 +24,7 @@ from habitus.fitting.outcome import Fit, Recovery
 from habitus.fitting.study import Fitting, fit_data
 from habitus.running.run import Run
 from habitus.scenario.scenario import Scenario, ScenarioLike, prepare
-from habitus.support.errors import InputError, at_least
+from habitus.support.errors import InputError, at_least, notes
 from habitus.support.limits import check_memory
 from habitus.tasks.graph import build_task
 
@@ -85,7 +84,8 @@ def _fit(
     choices: Choices,
     engine: Engine,
     starts: int,
-    run: Callable[[Fitting], Fit],
+    method: str,
+    pool: WorkerPool,
 ) -> Fit:
     """Fit simulated events. Latencies that are not scored are withheld, as most data lack them."""
 
@@ -94,7 +94,13 @@ def _fit(
             history.latency[:] = np.nan
         return Fitting(data, choices, engine, starts, Scoring(timed))
 
+    def run(fitting: Fitting) -> Fit:
+        if bayes:
+            return bayes.run(fitting, pool, Ledger())
+        return fitting.run(pool, method, Ledger(), has_intervals=False)
+
     data = load(events, "events", {}, scenario)
+    bayes = posterior_maker(method, (), {}, {})(data)
     return fit_data(data, None, prepare, run, lambda _: None)[1]
 
 
@@ -106,7 +112,7 @@ def recover(
     trials: int | None = None,
     subjects: int | None = None,
     spread: float = 0.5,
-    method: Literal["ml", "map", "hierarchical"] = "ml",
+    method: Literal["ml", "map", "hierarchical", "bayes"] = "ml",
     starts: int = 10,
     fix: Mapping[str, Any] | None = None,
     seed: int | None = None,
@@ -157,10 +163,9 @@ def recover(
     with WorkerPool(workers, cluster).connected() as pool:
         for name in design.architectures:
             events, free, values = _simulate(design, name, choices, spread, pool, engine)
-            run = partial(
-                Fitting.run, pool=pool, method=method, ledger=Ledger(), has_intervals=False
-            )
-            fitted = _fit(events, design, choices, engine, starts, run)
+            fitted = _fit(events, design, choices, engine, starts, method, pool)
+            for doubt in fitted.doubts if method == "bayes" else ():
+                notes.warning(f"On data from '{name}': {doubt}")
             fits.append(fitted.fits.dropna(axis=1, how="all").assign(simulated=name))
             table = fitted.comparison.rename(columns={"architecture": "fitted"})
             table = table.assign(simulated=name, share=table["best_for"] / table["best_for"].sum())

@@ -131,11 +131,16 @@ class Replayer(Follower):
         for row in range(len(self.block.subjects)):
             if self.lenders is not None:
                 self.lenders.passed[:] = 0
+            condition = 0
             for position in range(int(steps)):
                 recorded, event = (
                     self.steps[position],
                     self.block.events[row * len(self.steps) + position],
                 )
+                if self.conditions is not None:
+                    if recorded.condition != condition:
+                        self.conditions.change(self.block, row, condition, recorded.condition)
+                    condition = recorded.condition
                 if recorded.begins:
                     self.begin(row, recorded)
                 self.take(self.block.subjects[row], recorded, event)

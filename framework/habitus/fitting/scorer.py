@@ -11,21 +11,22 @@ from habitus.engine.subject import PhaseTables
 from habitus.fitting.follower import Follower
 
 FLOOR = 1e-150  # the chance given to a choice that the model rules out, so that a search can go on
-FIRST, END, IS_FILTER, IS_TRAINING, IS_TRACED, IS_UNTIMED = range(6)
+WIDTH, IS_FILTER, IS_TRAINING, IS_TRACED, IS_UNTIMED = range(5)
 
 
 @dataclass(eq=False)
 class Scorer(Follower):
-    """Scores the same steps for each subject, with its own parameters.
+    """Scores recorded steps for teams of subjects, each of which has its own parameters.
 
-    As a particle filter, its subjects share their parameters and differ in their own draws. Each
-    is weighed by the chance that it gave to the choices, and the unlikely are replaced by copies.
+    As a particle filter it has one team, whose subjects differ only in their own draws. Each is
+    weighed by the chance that it gave to the choices, and the unlikely are replaced by copies.
 
     Attributes:
         has_latencies: Whether recorded latencies are scored too.
-        job: The `FIRST` step and the `END`; whether it `IS_FILTER`; whether it `IS_TRAINING`, so
-            that held-out steps do not count; and whether it `IS_TRACED`. `IS_UNTIMED` is set if
-            a latency met no distribution.
+        spans: Each team's first step, and the end of its steps.
+        job: The `WIDTH` of a team; whether it `IS_FILTER`; whether it `IS_TRAINING`, so that
+            held-out steps do not count; and whether it `IS_TRACED`. `IS_UNTIMED` is set if a
+            latency met no distribution.
         totals: Each subject's log likelihood. A filter's is the first.
         products: What has not yet gone into those, since a logarithm costs a third of a step.
         chances: Each subject's chance of the present choice.
@@ -38,6 +39,7 @@ class Scorer(Follower):
     """
 
     has_latencies: bool
+    spans: np.ndarray
     job: np.ndarray
     totals: np.ndarray
     products: np.ndarray
@@ -48,38 +50,49 @@ class Scorer(Follower):
     copies: np.ndarray
     traces: np.ndarray
 
-    def score(self, subjects: float) -> int:
-        """Score the first subjects. They take turns, so one's arithmetic fills another's waits."""
-        count, job = int(subjects), self.job
-        for row in range(count):
-            self.totals[row], self.products[row], self.weights[row] = 0.0, 1.0, 1 / count
+    def score(self, teams: float) -> int:
+        """Score the first teams."""
         self.has_failed[:] = False
-        for position in range(job[FIRST], job[END]):
+        for team in range(int(teams)):
+            first = team * self.job[WIDTH]
+            self.lead(first, first + self.job[WIDTH], self.spans[team, 0], self.spans[team, 1])
+        return 0
+
+    def lead(self, first: int, end: int, start: int, stop: int) -> None:
+        """Score one team. Its subjects take turns, so one's arithmetic fills another's waits."""
+        job, condition = self.job, 0
+        for row in range(first, end):
+            self.totals[row], self.products[row], self.weights[row] = 0.0, 1.0, 1 / job[WIDTH]
+        for position in range(start, stop):
             recorded = self.steps[position]
             if recorded.is_spare and job[IS_TRAINING]:
                 continue
+            if self.conditions is not None:
+                if recorded.condition != condition:
+                    for row in range(first, end):
+                        self.conditions.change(self.block, row, condition, recorded.condition)
+                condition = recorded.condition
             if recorded.begins:
-                for row in range(count):
+                for row in range(first, end):
                     self.block.cursor[ROW] = row
                     self.begin(row, recorded)
-            self.follow(count, self.block.phases[recorded.phase], recorded)
+            self.follow(first, end, self.block.phases[recorded.phase], recorded)
             if job[IS_TRACED]:
-                self.keep(count, position - job[FIRST])
+                self.keep(end, position - start)
             if not recorded.is_forced:
-                counted = self.reweigh(count) if job[IS_FILTER] else count
+                counted = self.reweigh(end) if job[IS_FILTER] else end
                 if not (recorded.is_held_out and job[IS_TRAINING]):
-                    self.add(counted)
-        for row in range(count):
+                    self.add(first, counted)
+        for row in range(first, end):
             self.totals[row] += math.log(self.products[row])
-        return 0
 
     @apart
-    def follow(self, count: int, tables: PhaseTables, recorded: Row) -> None:
+    def follow(self, first: int, end: int, tables: PhaseTables, recorded: Row) -> None:
         """Have each subject weigh a recorded action, and then learn from it."""
         block, node, action = self.block, tables.nodes[recorded.state], recorded.action
         is_timed = self.has_latencies and not (recorded.is_forced or math.isnan(recorded.latency))
         is_joint = is_timed and not self.job[IS_TRACED]
-        for row in range(count):
+        for row in range(first, end):
             subject, block.cursor[ROW] = block.subjects[row], row
             step, choice = subject.step, subject.choice
             subject.go_to(tables, recorded.state)
@@ -109,9 +122,9 @@ class Scorer(Follower):
             subject.controller.learn(step)
             block.journal.written[0] = 0
 
-    def add(self, count: int) -> None:
+    def add(self, first: int, end: int) -> None:
         """Count the present step in some subjects' likelihoods."""
-        for row in range(count):
+        for row in range(first, end):
             product = self.products[row] * max(self.chances[row] * self.densities[row], FLOOR)
             if not FLOOR <= product <= 1 / FLOOR:
                 self.totals[row], product = self.totals[row] + math.log(product), 1.0

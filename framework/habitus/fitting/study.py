@@ -39,6 +39,8 @@ class Fitting:
         self, data: Dataset, choices: Choices, engine: Engine, starts: int, scoring: Scoring
     ) -> None:
         scenario, self.data, self.histories = data.scenario, data, data.histories
+        self.holds_out = any(each.is_held_out.any() for each in self.histories)
+        self.values: dict[str, np.ndarray] = {}  # once fitted, for the predictive checks
         choices.check(scenario.architectures)
         more = partial(by_role, has_latencies=scoring.has_latencies)
         arranged = {n: arrange(tree, choices, more) for n, tree in scenario.architectures.items()}
@@ -102,9 +104,9 @@ class Fitting:
         count, rows, steps, populations = len(self.histories), [], [], []
         if method == "hierarchical" and count - max(map(len, folds), default=0) < 2:
             raise InputError("a hierarchical fit needs at least two subjects")
-        holds_out = any(each.is_held_out.any() for each in self.histories)
+        holds_out = self.holds_out
         passes = len(folds) if folds and method != "hierarchical" else 1 + (holds_out and not folds)
-        places, self.values, doubts = self.data.columns(), {}, []
+        places, doubts = self.data.columns(), []
         # The searches' small matrices only suffer from the linear algebra library's threads.
         with progress_bar("fit", len(self.free) * count * passes) as advance, threadpool_limits(1):
             find = partial(self.fitter.each, pool, ledger=ledger, advance=advance)
@@ -114,18 +116,18 @@ class Fitting:
                 self.values[name] = search.values_at(free, np.array([e.position for e in found]))
                 own = []
                 for n, traces in self._traces(pool, name, dict(enumerate(found))):
-                    row, columns = self._subject(name, n, found[n], traces)
+                    row, columns = self.subject(name, n, traces)
                     who = {"architecture": name, "subject": self.histories[n].subject}
-                    own.append(row)
+                    own.append(row | tables.estimates(free, found[n]))
                     steps.append(pd.DataFrame(who | places[n] | columns))
                 if holds_out:
                     tested = self._held_out(pool, orders, found, method, folds, find)
                     own = [row | tested[n] for n, row in enumerate(own)]
                 rows += own
-                doubts += self._cautions(name, found)
+                doubts += self.cautions(name, self.values[name], [e.failure for e in found])
                 if population is not None and free:
                     populations.append(self._population(name, population))
-        fits, scoring = tables.fits(rows), self.fitter.scoring
+        fits, scoring = tables.in_order(pd.DataFrame(rows)), self.fitter.scoring
         return Fit(
             fits=fits,
             comparison=selection.comparison(fits, {n: len(free) for n, free in self.free.items()}),
@@ -138,8 +140,12 @@ class Fitting:
             free=self.free,
             settings={"method": method, "starts": self.fitter.starts}
             | ({"particles": scoring.particles} if "monte_carlo_error" in fits else {})
-            | {"latencies": scoring.has_latencies, "missed_trials": self.data.missed},
+            | self.settings(),
         )
+
+    def settings(self) -> dict[str, Any]:
+        """Return those of a fit's settings that every method has."""
+        return {"latencies": self.fitter.scoring.has_latencies, "missed_trials": self.data.missed}
 
     def _estimate(
         self, pool: WorkerPool, orders: list[Order], method: str, has_intervals: bool, find: Find
@@ -155,14 +161,13 @@ class Fitting:
         orders = [(name, number, each.position) for number, each in found.items()]
         return [(order[1], traces) for order, traces in pool.in_order(self.fitter.trace, orders)]
 
-    def _subject(
-        self, name: str, number: int, estimate: Estimate, traces: np.ndarray
+    def subject(
+        self, name: str, number: int, traces: np.ndarray
     ) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """Return a subject's row of the fits, and its regressors."""
+        """Return a subject's scores, and its regressors."""
         history, free = self.histories[number], self.free[name]
         group, is_timed = self.fitter.plan.groups[history.group], self._is_timed(history)
         row = tables.scores(name, history, group, traces, len(free), is_timed)
-        row |= tables.estimates(free, estimate)
         if {each.label for each in self.histories} != {history.group}:
             row["group"] = history.label
         signals = self.fitter.likelihood(name, history).signals
@@ -203,21 +208,28 @@ class Fitting:
             } | ({"held_out_error": error} if len(traces) > 1 else {})
         return tested
 
-    def _cautions(self, name: str, found: list[Estimate]) -> list[str]:
-        """Return what the plugins have to say, and where the model broke down."""
-        pairs = zip(self.histories, self.values[name], strict=True)
+    def cautions(self, name: str, values: np.ndarray, failures: list[str]) -> list[str]:
+        """Return what the plugins have to say, and where the model broke down, for each or all."""
+        pairs = zip(self.histories, values, strict=True)
         said = Counter(m for h, v in pairs for m in self.fitter.likelihood(name, h).cautions(h, v))
-        if failures := [each.failure for each in found if each.failure]:
-            cause = "values at which its weights overflow or are not valid were ruled out, such as"
-            said[f"{cause} {failures[0]}"] = len(failures)
-        return [f"In '{name}', {text} ({n} of {len(self.histories)})." for text, n in said.items()]
+        lines = [f"In '{name}', {text} ({n} of {len(self.histories)})." for text, n in said.items()]
+        for failure in [each for each in failures if each][:1]:
+            cause = "values at which its weights overflow or are not valid were ruled out"
+            count = f" ({sum(map(bool, failures))} of {len(values)})" * (
+                len(failures) == len(values)
+            )
+            lines.append(f"In '{name}', {cause}, such as {failure}{count}.")
+        return lines
 
     def _population(self, name: str, population: Population) -> pd.DataFrame:
-        (mean, variance), free = population, self.free[name]
-        logits = np.vstack([mean, mean + Z * np.sqrt(variance)])
-        median, low, high = search.values_at(free, special.expit(logits))
-        keys = {"architecture": name, "parameter": [each.name for each in free]}
-        return pd.DataFrame(keys).assign(median=median, low=low, high=high)
+        free, parts = self.free[name], []
+        for group, mean in population.means.items():
+            logits = np.vstack([mean, mean + Z * np.sqrt(population.variance)])
+            median, low, high = search.values_at(free, special.expit(logits))
+            keys = {"architecture": name, "parameter": [each.name for each in free]}
+            table = pd.DataFrame(keys).assign(median=median, low=low, high=high)
+            parts.append(table.assign(group=group) if len(population.means) > 1 else table)
+        return pd.concat(parts)
 
 
 def fit_data(

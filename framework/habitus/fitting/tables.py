@@ -17,7 +17,7 @@ from habitus.support.errors import InputError, first_few
 
 ON_BOUND = 1e-4
 LAST = (
-    *("group", "log_evidence", "monte_carlo_error"),
+    *("group", "loo", "pareto_k", "log_evidence", "monte_carlo_error"),
     *("held_out", "held_out_choices", "held_out_error", "agreeing", "undetermined", "on_bound"),
 )
 
@@ -66,9 +66,8 @@ def estimates(free: Sequence[Free], estimate: Estimate) -> dict[str, Any]:
     return row | {column: value for column, value in given.items() if value is not None}
 
 
-def fits(rows: list[dict[str, Any]]) -> pd.DataFrame:
-    """Put the columns in order: the scores, the parameters, their intervals and the rest."""
-    table = pd.DataFrame(rows)
+def in_order(table: pd.DataFrame) -> pd.DataFrame:
+    """Order the columns of the fits: the scores, the parameters, their intervals and the rest."""
     named = [c for c in table if f"{c}_low" in table and f"{c}_high" in table]
     later = [f"{name}_{end}" for name in named for end in ("low", "high")]
     later += [name for name in LAST if name in table]

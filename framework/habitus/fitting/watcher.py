@@ -112,8 +112,8 @@ def _positions(cohort: Cohort, history: History, events: Events, unit: str) -> n
     return np.broadcast_to(_since(starts, own) + own, events["action"].shape)
 
 
-def _means(measure: Measure, seen: np.ndarray, bins: np.ndarray) -> dict[int, float]:
-    """Return each bin's value, as a mean over the runs that have one. -1 is no bin."""
+def _by_bin(measure: Measure, seen: np.ndarray, bins: np.ndarray) -> dict[int, np.ndarray]:
+    """Return each bin's value in each run, or NaN. -1 is no bin."""
     runs, steps = np.nonzero(~np.isnan(seen[..., 0]) & (bins >= 0))
     cells, cell_of = np.unique(bins[runs, steps] * len(seen) + runs, return_inverse=True)
     values, weights = seen[runs, steps].T
@@ -124,14 +124,15 @@ def _means(measure: Measure, seen: np.ndarray, bins: np.ndarray) -> dict[int, fl
         total, weight = np.bincount(cell_of, values), np.bincount(cell_of, weights)
         found = np.divide(total, weight, np.full(len(cells), np.nan), where=weight != 0)
     used, bin_of = np.unique(cells[~np.isnan(found)] // len(seen), return_inverse=True)
-    means = np.bincount(bin_of, found[~np.isnan(found)]) / np.bincount(bin_of)
-    return dict(zip(used.tolist(), means.tolist(), strict=True))
+    table = np.full((len(used), len(seen)), np.nan)
+    table[bin_of, cells[~np.isnan(found)] % len(seen)] = found[~np.isnan(found)]
+    return dict(zip(used.tolist(), table, strict=True))
 
 
 def measure(
     cohort: Cohort, history: History, events: Events
-) -> Iterator[tuple[str, str, float, float]]:
-    """Yield a phase, a measure, a bin's start and its value. The whole phase has NaN as its bin."""
+) -> Iterator[tuple[str, str, float, np.ndarray]]:
+    """Yield a phase, a measure, a bin's start and values by run. The whole phase's bin is NaN."""
     seen, plan = _seen(cohort, history, events), cohort.plan
     measures = dict(zip(plan.measures, tally.Stretches(cohort).measures(), strict=True))
     for number, (name, plugin) in enumerate(measures.items()):
@@ -144,8 +145,8 @@ def measure(
         for phase, label in enumerate(cohort.group.labels):
             inside = history.phase == phase
             own = seen[:, inside, number]
-            whole = _means(plugin, own, np.zeros(own.shape[:2], int))
-            yield label, name, math.nan, whole.get(0, math.nan)
+            whole = _by_bin(plugin, own, np.zeros(own.shape[:2], int))
+            yield label, name, math.nan, whole.get(0, np.full(len(seen), np.nan))
             if name in plan.bins:
-                for place, value in _means(plugin, own, bins[:, inside]).items():
+                for place, value in _by_bin(plugin, own, bins[:, inside]).items():
                     yield label, name, start + place * width, value

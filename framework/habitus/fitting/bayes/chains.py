@@ -1,0 +1,145 @@
+"""The moves of the Markov chains. Each leaves the posterior as it is."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from habitus.fitting.bayes.dice import Dice
+from habitus.fitting.bayes.draws import Draws
+from habitus.fitting.bayes.population import Population, times
+from habitus.fitting.bayes.tuning import Tuning, block
+
+# From coefficients and runs, by chain, number and subject, to log likelihoods likewise.
+Score = Callable[[np.ndarray, np.ndarray], np.ndarray]
+LATTICE = np.arange(24)
+
+
+def _new_runs(dice: Dice, *shape: int) -> np.ndarray:
+    return np.asarray(dice.uniform(*shape) * 2**52, np.int64)
+
+
+def _log_normal(points: np.ndarray, means: np.ndarray, spreads: np.ndarray) -> np.ndarray:
+    """Return each subject's log density under the population."""
+    spreads = spreads[..., None, :]
+    logs = -(((points - means) / spreads) ** 2) / 2 - np.log(spreads * math.sqrt(2 * math.pi))
+    return np.asarray(logs.sum(axis=-1))
+
+
+@dataclass(eq=False)
+class Chains:
+    """Some chains, which move in step. The moves change `now` in place."""
+
+    model: Population
+    score: Score
+    dice: Dice
+    now: Draws
+
+    @classmethod
+    def started(cls, model: Population, score: Score, dice: Dice) -> "Chains":
+        """Start each chain at its own draw from the middle of the prior."""
+        subjects, size, count = model.design.shape
+        weights = model.prior_mean + model.prior_sd.clip(max=1) * (2 * dice.uniform(count) - 1)
+        pairs = zip(model.spread_priors, 0.5 + 0.4 * dice.uniform(size).T, strict=True)
+        spreads = np.column_stack([prior.quantiles(u, 0, math.inf) for prior, u in pairs]).clip(
+            0, 2
+        )
+        coefficients = model.means(weights) + spreads[:, None] * dice.normal(subjects, size)
+        runs = _new_runs(dice, subjects)
+        scores = score(coefficients[:, None], runs[:, None])[:, 0]
+        return cls(
+            model, score, dice, Draws(weights, spreads, coefficients, scores, 0 * scores, runs)
+        )
+
+    def _offer(self, points: np.ndarray, log_ratio: np.ndarray) -> None:
+        """Let each subject accept new coefficients, given the ratio of all but the likelihoods."""
+        now, scores = self.now, self.score(points[:, None], self.now.runs[:, None])[:, 0]
+        takes = self.dice.accept(scores - now.scores + log_ratio)
+        now.coefficients[takes], now.scores[takes] = points[takes], scores[takes]
+
+    def walk(self, coefficient: int) -> None:
+        """Give one coefficient of each subject a random step, of any size. It needs no tuning."""
+        now, dice, subjects = self.now, self.dice, len(self.model.design)
+        sizes = now.spreads[:, [coefficient]] * 10 ** (0.4 - 1.5 * dice.uniform(subjects))
+        points, means = now.coefficients.copy(), self.model.means(now.weights)
+        points[..., coefficient] += sizes * dice.normal(subjects)
+        old, new = _log_normal(np.stack([now.coefficients, points]), means, now.spreads)
+        self._offer(points, new - old)
+
+    def step(self, tuning: Tuning) -> None:
+        """Move each subject within its mixture."""
+        now, means = self.now, self.model.means(self.now.weights)
+        centres, widths = tuning.frame.at(means, now.spreads)
+        here = (now.coefficients - centres) / widths
+        both = np.stack([here, tuning.subjects.near(here, self.dice)])
+        points = centres + widths * both
+        old, new = _log_normal(points, means, now.spreads) - tuning.subjects.log_density(both)
+        self._offer(points[1], new - old)
+
+    def jump(self, tuning: Tuning, tries: int) -> None:
+        """Offer each subject fresh draws from its mixture, and estimate its evidence from them."""
+        now, dice, means = self.now, self.dice, self.model.means(self.now.weights)[:, None]
+        spreads, fresh = now.spreads[:, None], tuning.subjects.draw(tries, dice)
+        centres, widths = tuning.frame.at(means, spreads)
+        framed = np.hstack([(now.coefficients[:, None] - centres) / widths, fresh])
+        points = np.hstack([now.coefficients[:, None], centres + widths * fresh])
+        runs = np.hstack([now.runs[:, None], _new_runs(dice, *fresh.shape[1:3])])
+        scores = np.hstack([now.scores[:, None], self.score(points[:, 1:], runs[:, 1:])])
+        proposal = tuning.subjects.log_density(framed) - np.log(widths).sum(axis=-1)
+        importance = scores + _log_normal(points, means, spreads) - proposal
+        now.evidence[:] = np.logaddexp.reduce(importance, axis=1) - math.log(1 + tries)
+        chain, subject = np.indices(now.scores.shape)
+        held = np.zeros_like(chain)
+        for number in range(1, 1 + tries):
+            held[dice.accept(importance[:, number] - importance[chain, held, subject])] = number
+        at = chain, held, subject
+        now.coefficients[:], now.scores[:], now.runs[:] = points[at], scores[at], runs[at]
+
+    def draw_population(self) -> None:
+        """Draw the spreads and then the weights, given the subjects. It needs no likelihood."""
+        now, model, dice = self.now, self.model, self.dice
+        subjects, size, count = model.design.shape
+        # A spread picks among points of a lattice that is laid at random through its present value.
+        squares = ((now.coefficients - model.means(now.weights)) ** 2).sum(axis=1)[:, None]
+        spacing = (0.2 + 0.4 * dice.uniform(1, size)) / math.sqrt(2 * subjects)
+        places = LATTICE[:, None] - (dice.uniform(1, size) * len(LATTICE)).astype(int)
+        spreads = now.spreads[:, None] * np.exp(spacing * places)
+        logs = model.log_spread_prior(spreads) - squares / spreads**2 / 2
+        logs -= (subjects - 1) * np.log(spreads)
+        picked = dice.pick(np.exp(logs - logs.max(axis=1, keepdims=True)).mT, size)
+        now.spreads[:] = np.take_along_axis(spreads, picked[:, None], axis=1)[:, 0]
+        # The weights are those of a linear regression, so they are normal.
+        precision = times(model.information, now.spreads[:, None] ** -2)
+        precision += np.diag(model.prior_sd**-2)
+        scaled = (now.coefficients / now.spreads[:, None] ** 2).reshape(len(spreads), -1)
+        pull = times(model.design.reshape(-1, count).T, scaled)
+        pull += model.prior_mean / model.prior_sd**2
+        pull += times(np.linalg.cholesky(precision), dice.normal(count))
+        now.weights[:] = np.linalg.solve(precision, pull[..., None])[..., 0]
+
+    def carry(self, tuning: Tuning, parameter: int) -> None:
+        """Move one parameter's population, and carry its subjects along in their frame.
+
+        This is what frees a population whose subjects' data say little.
+        """
+        # Each array here has the present state first, and then the proposed one.
+        now, model, mixture = self.now, self.model, tuning.blocks[parameter]
+        here = block(model, parameter, now)[:, None]
+        blocks = np.stack([here, mixture.near(here, self.dice)])
+        own_weights, own = model.weight_owner == parameter, model.coefficient_owner == parameter
+        weights, spreads = np.stack([now.weights] * 2), np.stack([now.spreads] * 2)
+        roots = blocks[:, :, 0, own_weights.sum() :]
+        weights[1][:, own_weights] = blocks[1, :, 0, : own_weights.sum()]
+        spreads[1][:, own] = roots[1] ** 2
+        centres, widths = tuning.frame.at(means := model.means(weights), spreads)
+        carried = centres[1] + widths[1] / widths[0] * (now.coefficients - centres[0])
+        points = np.stack([now.coefficients, np.where(own, carried, now.coefficients)])
+        scores = np.stack([now.scores, self.score(points[1][:, None], now.runs[:, None])[:, 0]])
+        subjects = scores + _log_normal(points, means, spreads) + np.log(widths).sum(axis=-1)
+        priors = model.log_weight_prior(weights).sum(-1) + model.log_spread_prior(spreads).sum(-1)
+        proposal = mixture.log_density(blocks)[..., 0] - np.log(abs(roots)).sum(axis=-1)
+        old, new = subjects.sum(axis=-1) + priors - proposal
+        takes = self.dice.accept(new - old) & (roots[1] > 0).all(axis=-1)
+        now.weights[takes], now.spreads[takes] = weights[1, takes], spreads[1, takes]
+        now.coefficients[takes], now.scores[takes] = points[1, takes], scores[1, takes]
