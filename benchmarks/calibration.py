@@ -17,6 +17,7 @@ from scipy import special, stats
 
 import habitus
 
+UNMEASURED = {"measures": {}, "claims": []}
 # The architecture, the parameter with an effect, and the ranges.
 MODELS = {
     "bandit": ("model_free", "alpha", {"alpha": (0, 1), "beta": (0, 20)}),
@@ -44,7 +45,7 @@ def bandit(values, trials, rng):
 def hybrid(values, trials, rng):
     """Simulate the preset on the two-step task."""
     sweep = {"table": values.add_prefix("architectures.hybrid."), "own_luck": True}
-    design = habitus.Scenario("two_step", subjects=1, claims=[], measures={}, sweep=sweep)
+    design = habitus.Scenario("two_step", subjects=1, **UNMEASURED, sweep=sweep)
     changes, seed = {"phases.session.trials": trials}, int(rng.integers(2**31))
     ran = habitus.run(design, architectures=["hybrid"], set=changes, seed=seed, events="all")
     events = ran.events.assign(subject=ran.events["point"]).drop(columns="point")
@@ -65,7 +66,7 @@ def ranks(model, seed, subjects=10, trials=100, **options):
         truth |= {f"{name}_effect": effect} if name == affected else {}
     table, reading = {"bandit": bandit, "hybrid": hybrid}[model](values, trials, rng)
     table["group"] = np.array(["control", "patient"])[is_patient[table["subject"]]]
-    options |= {"effects": f"{affected} ~ group", "set": {"measures": {}}, "seed": seed}
+    options |= {"effects": f"{affected} ~ group", "set": UNMEASURED, "seed": seed}
     fitted = habitus.fit(table, [architecture], method="bayes", workers=1, **reading, **options)
     draws = fitted.posterior["posterior"].to_dataset().isel(subject=0)
     found = {name: float((draws[name] < true).mean()) for name, true in truth.items()}
@@ -73,7 +74,8 @@ def ranks(model, seed, subjects=10, trials=100, **options):
 
 
 def main(model, count):
-    logging.getLogger("habitus").setLevel(logging.ERROR)
+    """Print how often intervals cover the truth, and how uniform its ranks are."""
+    logging.disable(logging.WARNING)
     table = pd.DataFrame(ranks(model, seed, chains=4) for seed in range(int(count)))
     print(f"{table.pop('converged').sum()} of {len(table)} converged.")
     summary = {

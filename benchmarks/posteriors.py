@@ -28,6 +28,7 @@ PROGRAMS = Path(__file__).parent / "stan"
 
 
 def for_stan(table, options, free):
+    """Return the steps and the ranges as the Stan programs take them."""
     data = load(table, options.format, {}, None, [options.architecture])
     if options.reset:
         data.reset_by(options.reset)
@@ -100,6 +101,7 @@ def gaps(ours, theirs):
 
 
 def main():
+    """Run Stan once, and Habitus with several seeds."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("architecture", choices=["hybrid", "model_free"])
     parser.add_argument("data", type=Path)

@@ -118,28 +118,30 @@ class Chains:
         pull += times(np.linalg.cholesky(precision), dice.normal(count))
         now.weights[:] = np.linalg.solve(precision, pull[..., None])[..., 0]
 
-    def carry(self, tuning: Tuning, parameter: int) -> None:
-        """Move one parameter's population, and carry its subjects along in their frame.
+    def carry(self, tuning: Tuning, parameters: list[int]) -> None:
+        """Move some parameters' population, and carry its subjects along in their frame.
 
         This is what frees a population whose subjects' data say little.
         """
         # Each array here has the present state first, and then the proposed one.
-        now, model, mixture = self.now, self.model, tuning.blocks[parameter]
-        here = block(model, parameter, now)[:, None]
-        blocks = np.stack([here, mixture.near(here, self.dice)])
-        own_weights, own = model.weight_owner == parameter, model.coefficient_owner == parameter
+        now, model, is_valid = self.now, self.model, np.True_
         weights, spreads = np.stack([now.weights] * 2), np.stack([now.spreads] * 2)
-        roots = blocks[:, :, 0, own_weights.sum() :]
-        weights[1][:, own_weights] = blocks[1, :, 0, : own_weights.sum()]
-        spreads[1][:, own] = roots[1] ** 2
+        proposal = np.zeros(weights.shape[:2])
+        for parameter in parameters:
+            mixture, here = tuning.blocks[parameter], block(model, parameter, now)[:, None]
+            blocks = np.stack([here, mixture.near(here, self.dice)])
+            own = model.weight_owner == parameter
+            weights[1][:, own], roots = blocks[1, :, 0, : own.sum()], blocks[:, :, 0, own.sum() :]
+            spreads[1][:, model.coefficient_owner == parameter] = roots[1] ** 2
+            proposal += mixture.log_density(blocks)[..., 0] - np.log(abs(roots)).sum(axis=-1)
+            is_valid &= (roots[1] > 0).all(axis=-1)
         centres, widths = tuning.frame.at(means := model.means(weights), spreads)
         carried = centres[1] + widths[1] / widths[0] * (now.coefficients - centres[0])
-        points = np.stack([now.coefficients, np.where(own, carried, now.coefficients)])
+        points = np.stack([now.coefficients, carried])
         scores = np.stack([now.scores, self.score(points[1][:, None], now.runs[:, None])[:, 0]])
         subjects = scores + _log_normal(points, means, spreads) + np.log(widths).sum(axis=-1)
         priors = model.log_weight_prior(weights).sum(-1) + model.log_spread_prior(spreads).sum(-1)
-        proposal = mixture.log_density(blocks)[..., 0] - np.log(abs(roots)).sum(axis=-1)
         old, new = subjects.sum(axis=-1) + priors - proposal
-        takes = self.dice.accept(new - old) & (roots[1] > 0).all(axis=-1)
+        takes = self.dice.accept(new - old) & is_valid
         now.weights[takes], now.spreads[takes] = weights[1, takes], spreads[1, takes]
         now.coefficients[takes], now.scores[takes] = points[1, takes], scores[1, takes]

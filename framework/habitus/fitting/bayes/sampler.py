@@ -135,7 +135,7 @@ class Sampler:
             else:
                 chains.step(tuning)
                 chains.draw_population()
-                chains.carry(tuning, turns.choice(len(model.free), p=tuning.turns))
+                chains.carry(tuning, tuning.next_carried(turns))
                 chains.jump(tuning, 1)
             if iteration % leg.thinning == 0:
                 draws.append(chains.now.at(slice(None), None))

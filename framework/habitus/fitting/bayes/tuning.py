@@ -13,7 +13,7 @@ from habitus.fitting.bayes.population import Population
 
 MOST_POINTS, MOST_COMPONENTS = 3000, 6
 POINTS_TO_A_COMPONENT = 25  # for each dimension
-LAG = 5
+LAG, MOST_LOAD = 5, 4
 
 
 class Frame(NamedTuple):
@@ -67,12 +67,14 @@ class Tuning(NamedTuple):
         subjects: Their mixtures, in the frame's coordinates.
         blocks: For each parameter, a mixture for its `block`.
         turns: Each parameter's share of the moves of a population.
+        loads: How many subjects' worth of data there are on each, which is what resists a move.
     """
 
     frame: Frame
     subjects: Mixtures
     blocks: list[Mixtures]
     turns: np.ndarray
+    loads: np.ndarray
 
     @classmethod
     def fitted(cls, model: Population, draws: Draws, rng: np.random.Generator) -> "Tuning":
@@ -86,4 +88,12 @@ class Tuning(NamedTuple):
         blocks = [Mixtures.fitted(block(model, n, past)[None], 2, rng) for n in parameters]
         slowness = np.array([_slowness(block(model, n, draws)) for n in parameters])
         needs = (slowness - 0.5).clip(0.01) ** 3  # independent draws have a slowness of 0.5
-        return cls(frame, subjects, blocks, needs / needs.sum())
+        known = 1 - (widths / past.spreads[:, None]) ** 2
+        loads = np.bincount(model.coefficient_owner, known.mean(axis=0).sum(axis=0))
+        return cls(frame, subjects, blocks, needs / needs.sum(), loads)
+
+    def next_carried(self, rng: np.random.Generator) -> list[int]:
+        """Pick a parameter for a move of the population, or several if they have little load."""
+        order = rng.choice(len(self.turns), len(self.turns), replace=False, p=self.turns)
+        count = (self.loads[order].cumsum() <= MOST_LOAD).sum()
+        return list(map(int, order[: max(1, count)]))
