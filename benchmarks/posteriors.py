@@ -58,9 +58,8 @@ def by_stan(data, options):
             cpp_options={"STAN_NO_RANGE_CHECKS": True},
         )
         before = sum(os.times()[2:4])
-        fit = model.sample(
-            data, 4, 1, seed=1, iter_sampling=options.draws, output_dir=folder, show_progress=False
-        )
+        chains = {"chains": 4, "parallel_chains": 1, "iter_sampling": options.draws, "seed": 1}
+        fit = model.sample(data, **chains, output_dir=folder, show_progress=False)
         seconds = sum(os.times()[2:4]) - before
         location, spread, values = (
             fit.stan_variable(name).reshape(4, options.draws, -1)

@@ -73,8 +73,9 @@ class Likelihood:
         self._spans = {history.subject: (end - len(history), end) for history, end in pairs}
         self._steps, self._longest = Table(**step_columns(histories)), max(map(len, histories))
         self._resets = any(history.resets.any() for history in histories)
+        self._conditions = 1 + max(history.condition.max() for history in histories)
         self._trial_span = 0, min(len(histories[0]), TRIAL_STEPS[-1])
-        self._kept: dict[tuple[int, int], tuple[Scorer, Bound | None, np.ndarray, np.ndarray]] = {}
+        self._kept: dict[int, tuple[Scorer, Bound | None, np.ndarray, np.ndarray]] = {}
         columns = self.candidates.columns[1:]
         written = np.where(cohort.table.is_written[..., None], columns, -1)
         self._places, self._sources = np.flatnonzero(written >= 0), written[written >= 0]
@@ -117,11 +118,11 @@ class Likelihood:
         count, size = len(values), max(BATCH, len(values))
         if not (self._loop.is_compiled and self.cohort.is_alike):
             return self._build(values)
-        if (key := (size, values.shape[1])) not in self._kept:
+        if size not in self._kept:
             scorer, bound = self._build(values[np.arange(size) % count])
             settings = scorer.block.settings.values
-            self._kept[key] = scorer, bound, _bytes(scorer).copy(), settings.copy()
-        scorer, bound, initial, settings = self._kept[key]
+            self._kept[size] = scorer, bound, _bytes(scorer).copy(), settings.copy()
+        scorer, bound, initial, settings = self._kept[size]
         _bytes(scorer)[:count] = initial[:count]
         if scorer.conditions is not None:
             scorer.conditions.values[:count], scorer.block.settings.values[:] = values, settings
@@ -144,6 +145,8 @@ class Likelihood:
         teams, width = values.shape[:2]
         spans = [self._spans[each.subject] for each in histories]
         sets = values.reshape(teams * width, *(values.shape[2:-1] or [1]), len(self._names))
+        if sets.shape[1] != self._conditions:
+            sets = sets[:, np.arange(self._conditions) % sets.shape[1]]
 
         def primed(scorer: Scorer) -> Scorer:
             scorer.job[:] = width, *job, 0

@@ -11,7 +11,7 @@ from habitus.fitting.bayes.draws import Draws
 from habitus.fitting.bayes.population import Population, times
 from habitus.fitting.bayes.tuning import Tuning, block
 
-# From coefficients and runs, by chain, number and subject, to log likelihoods likewise.
+# From coefficients and runs, by chain and subject, to log likelihoods likewise.
 Score = Callable[[np.ndarray, np.ndarray], np.ndarray]
 LATTICE = np.arange(24)
 
@@ -47,14 +47,14 @@ class Chains:
         )
         coefficients = model.means(weights) + spreads[:, None] * dice.normal(subjects, size)
         runs = _new_runs(dice, subjects)
-        scores = score(coefficients[:, None], runs[:, None])[:, 0]
+        scores = score(coefficients, runs)
         return cls(
             model, score, dice, Draws(weights, spreads, coefficients, scores, 0 * scores, runs)
         )
 
     def _offer(self, points: np.ndarray, log_ratio: np.ndarray) -> None:
         """Let each subject accept new coefficients, given the ratio of all but the likelihoods."""
-        now, scores = self.now, self.score(points[:, None], self.now.runs[:, None])[:, 0]
+        now, scores = self.now, self.score(points, self.now.runs)
         takes = self.dice.accept(scores - now.scores + log_ratio)
         now.coefficients[takes], now.scores[takes] = points[takes], scores[takes]
 
@@ -77,24 +77,19 @@ class Chains:
         old, new = _log_normal(points, means, now.spreads) - tuning.subjects.log_density(both)
         self._offer(points[1], new - old)
 
-    def jump(self, tuning: Tuning, tries: int) -> None:
-        """Offer each subject fresh draws from its mixture, and estimate its evidence from them."""
-        now, dice, means = self.now, self.dice, self.model.means(self.now.weights)[:, None]
-        spreads, fresh = now.spreads[:, None], tuning.subjects.draw(tries, dice)
-        centres, widths = tuning.frame.at(means, spreads)
-        framed = np.hstack([(now.coefficients[:, None] - centres) / widths, fresh])
-        points = np.hstack([now.coefficients[:, None], centres + widths * fresh])
-        runs = np.hstack([now.runs[:, None], _new_runs(dice, *fresh.shape[1:3])])
-        scores = np.hstack([now.scores[:, None], self.score(points[:, 1:], runs[:, 1:])])
-        proposal = tuning.subjects.log_density(framed) - np.log(widths).sum(axis=-1)
-        importance = scores + _log_normal(points, means, spreads) - proposal
-        now.evidence[:] = np.logaddexp.reduce(importance, axis=1) - math.log(1 + tries)
-        chain, subject = np.indices(now.scores.shape)
-        held = np.zeros_like(chain)
-        for number in range(1, 1 + tries):
-            held[dice.accept(importance[:, number] - importance[chain, held, subject])] = number
-        at = chain, held, subject
-        now.coefficients[:], now.scores[:], now.runs[:] = points[at], scores[at], runs[at]
+    def jump(self, tuning: Tuning) -> None:
+        """Offer each subject a fresh draw from its mixture, and estimate its evidence from both."""
+        now, means = self.now, self.model.means(self.now.weights)
+        centres, widths = tuning.frame.at(means, now.spreads)
+        both = np.stack([(now.coefficients - centres) / widths, tuning.subjects.draw(self.dice)])
+        points, runs = centres + widths * both, _new_runs(self.dice, len(self.model.design))
+        scores = np.stack([now.scores, self.score(points[1], runs)])
+        proposal = tuning.subjects.log_density(both) - np.log(widths).sum(axis=-1)
+        old, new = scores + _log_normal(points, means, now.spreads) - proposal
+        now.evidence[:] = np.logaddexp(old, new) - math.log(2)
+        takes = self.dice.accept(new - old)
+        now.coefficients[takes], now.scores[takes] = points[1, takes], scores[1, takes]
+        now.runs[takes] = runs[takes]
 
     def draw_population(self) -> None:
         """Draw the spreads and then the weights, given the subjects. It needs no likelihood."""
@@ -138,7 +133,7 @@ class Chains:
         centres, widths = tuning.frame.at(means := model.means(weights), spreads)
         carried = centres[1] + widths[1] / widths[0] * (now.coefficients - centres[0])
         points = np.stack([now.coefficients, carried])
-        scores = np.stack([now.scores, self.score(points[1][:, None], now.runs[:, None])[:, 0]])
+        scores = np.stack([now.scores, self.score(points[1], now.runs)])
         subjects = scores + _log_normal(points, means, spreads) + np.log(widths).sum(axis=-1)
         priors = model.log_weight_prior(weights).sum(-1) + model.log_spread_prior(spreads).sum(-1)
         old, new = subjects.sum(axis=-1) + priors - proposal

@@ -19,7 +19,8 @@ def _fit(points: np.ndarray, components: int, rng: np.random.Generator) -> tuple
     """Return a normal mixture's shares, centres and covariances, by expectation-maximisation."""
     (count, size), mean = points.shape, points.mean(axis=0)
     points = points - mean
-    overall, borrowed = points.T @ points / count + 1e-12 * np.eye(size), BORROWED * size
+    overall, borrowed = points.T @ points / count, BORROWED * size
+    overall += np.diag(overall.diagonal() * size / count + 1e-12)  # few points may lie in a plane
     # With each point's 1, x and outer product at hand, either step is one matrix product.
     outer = (points[:, :, None] * points[:, None]).reshape(count, -1)
     moments = np.column_stack([np.ones(count), points, outer])
@@ -82,10 +83,10 @@ class Mixtures:
         normals = dice.normal(*which.shape[1:], self.size) * np.sqrt(widths)[..., None]
         return times(self.roots[np.arange(len(self.shares)), which], normals)
 
-    def draw(self, count: int, dice: Dice) -> np.ndarray:
-        """Return independent points, by chain, number, unit and dimension."""
-        shape = count, len(self.shares)
-        which, widths = dice.pick(self.shares, *shape), FREEDOM / dice.chi_square(FREEDOM, *shape)
+    def draw(self, dice: Dice) -> np.ndarray:
+        """Return a fresh point for each chain and unit."""
+        units = len(self.shares)
+        which, widths = dice.pick(self.shares, units), FREEDOM / dice.chi_square(FREEDOM, units)
         centres = self.centres[np.arange(len(self.shares)), which]
         return np.asarray(centres + self._noise(which, widths, dice))
 

@@ -131,8 +131,8 @@ def sampled_part(fitting: Fitting, sampler: Sampler, pool: WorkerPool, ledger: L
     name, model, names = sampler.architecture, sampler.model, unique_names(fitting.histories)
     sample, found = _sampled(sampler, pool, ledger)
     draws, summary = sample.draws, quantities.summary(found)
-    picks = np.random.default_rng(0).permutation(SIMULATED)  # so that any first few are a fair set
-    values = model.values(draws.pooled(SIMULATED).coefficients[picks]).swapaxes(0, 1)
+    shuffled = np.random.default_rng(0).permutation(draws.pooled(SIMULATED).coefficients)
+    values = model.values(shuffled).swapaxes(0, 1)  # so any first few are a fair set
     fits, regressors = _steps(fitting, name, values)
     diagnostics, doubts = _judged(sampler, sample, summary)
     left = inference.leave_out(draws.evidence)

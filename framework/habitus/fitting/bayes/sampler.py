@@ -21,7 +21,7 @@ from habitus.fitting.likelihood import Likelihood
 from habitus.support.errors import InputError, at_least, notes
 from habitus.support.progress import progress_bar
 
-WALK, WARM_UP = 40, 150  # iterations with no tuning, and the fewest that are thrown away
+WALK, WARM_UP = 20, 250  # iterations with no tuning, and the fewest that are thrown away
 GROWTH, LEG = 1.3, 100  # of the iterations, from one tuning to the next; the most between saves
 MOST_CHAINS, MOST_ESS = 256, 100_000
 
@@ -35,7 +35,7 @@ class Sampling:
     iterations: int = 10_000
 
     def __post_init__(self) -> None:
-        at_least("iterations", self.iterations, WARM_UP + 50)
+        at_least("iterations", self.iterations, 5 * WALK)
         if (
             at_least("chains", self.chains, 2) > MOST_CHAINS
             or at_least("ess", self.ess, 1) > MOST_ESS
@@ -51,7 +51,7 @@ class Sampling:
 
 def warm_up(iterations: int) -> int:
     """Return how many of a chain's first iterations are thrown away."""
-    return max(WARM_UP, iterations // 8)
+    return max(min(WARM_UP, iterations * 3 // 4), iterations // 6)
 
 
 class Leg(NamedTuple):
@@ -106,15 +106,13 @@ class Sampler:
     def score(
         self, coefficients: np.ndarray, runs: np.ndarray, team: range = range(0)
     ) -> np.ndarray:
-        """Return log likelihoods, for arrays whose axes end with the subject's."""
-        values = self.model.values(coefficients.reshape(-1, *coefficients.shape[-2:])).swapaxes(
-            0, 1
-        )
-        scores, flat = np.empty(values.shape[:2]), runs.reshape(-1, len(values)).T
+        """Return log likelihoods, by chain or draw and by subject."""
+        values, scores = self.model.values(coefficients), np.empty(runs.shape)
         for likelihood, own in self._likelihoods(team):
             histories = [self.fitter.histories[n] for n in own]
-            scores[own] = likelihood.each(histories, values[own], self.is_training, flat[own])
-        return np.ascontiguousarray(scores.T).reshape(runs.shape)
+            sets = values[:, own].swapaxes(0, 1)
+            scores[:, own] = likelihood.each(histories, sets, self.is_training, runs[:, own].T).T
+        return scores
 
     def do(self, leg: Leg, stop: threading.Event) -> tuple[Draws, list[Draws], str]:
         """Return the chains' new state, their draws, and where the model broke down."""
@@ -136,7 +134,7 @@ class Sampler:
                 chains.step(tuning)
                 chains.draw_population()
                 chains.carry(tuning, tuning.next_carried(turns))
-                chains.jump(tuning, 1)
+                chains.jump(tuning)
             if iteration % leg.thinning == 0:
                 draws.append(chains.now.at(slice(None), None))
             chains.draw_population()
@@ -161,7 +159,7 @@ class Sampler:
                 draws = record.since(warm_up(done), wanted)
                 if done == most or (draws.scores.shape[1] == wanted and is_good(draws)):
                     return Sample(draws, done, record.failure)
-                recent = record.since(done // 2 if done < 3 * WARM_UP else done // 4)
+                recent = record.since(min(done - WALK, warm_up(done)) if done > WALK else WALK // 2)
                 tuning = Tuning.fitted(self.model, recent, np.random.default_rng(self._key(done)))
             end = min(most, max(done + WALK, int(done * GROWTH)))
             record.thin(warm_up(done), 2 * wanted)
