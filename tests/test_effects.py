@@ -9,7 +9,8 @@ from scipy import special
 
 import habitus
 from habitus import InputError
-from habitus.fitting.bayes.effects import Effects, parse
+from habitus.fitting.bayes.effects import Effects
+from habitus.fitting.bayes.formulas import parse
 from habitus.fitting.bayes.population import Population
 from habitus.fitting.bayes.priors import Priors
 from habitus.fitting.dataset import load
@@ -42,7 +43,7 @@ def test_terms_mean_what_they_do_in_a_regression_with_centred_numbers(lacks_a_le
     table.loc[table["subject"] == 0, "drug"] = ["off", "off" if lacks_a_level else "on"] * 2
     model, data = population("x ~ group * drug + age + age:drug", table)
     weights, regression = np.array([0.3, -0.5, 0.8, 0.2, 0.4, -0.6]), model.regressions[0]
-    b = dict(zip(regression.terms, regression.to_terms @ weights, strict=True))
+    b = dict(zip(regression.population.terms, regression.to_terms @ weights, strict=True))
     age = table["age"] - table.drop_duplicates(["subject", "drug"])["age"].mean()
     ill, on = table["group"] == "patient", table["drug"] == "on"
     expected = b["location"] + b["group[T.patient]"] * ill + b["age"] * age
@@ -51,7 +52,34 @@ def test_terms_mean_what_they_do_in_a_regression_with_centred_numbers(lacks_a_le
     values = model.values(model.means(weights))
     found = np.concatenate([values[n, h.condition, 0] for n, h in enumerate(data.histories)])
     np.testing.assert_allclose(special.logit(found), expected)
-    assert regression.own_terms == ["location", "drug[T.on]"]
+    assert regression.own.terms == ["location", "drug[T.on]"]
+    first = b["drug[T.on]"] + b["age:drug[T.on]"] * age[0]  # even if it never had the drug
+    assert model.means(weights)[0, 1] == pytest.approx(first)
+
+
+@pytest.mark.parametrize("term", ["scale(`the dose`)", "center(dose)", "poly(dose, 1)", "value"])
+def test_a_condition_is_seen_inside_a_function_and_under_any_name(term):
+    table = people().assign(**dict.fromkeys(["dose", "the dose", "value"], lambda t: t["trial"]))
+    model, _ = population(f"x ~ {term}", table)
+    logits = special.logit(model.values(model.means(np.array([0.0, 1.0]))))[..., 0]
+    np.testing.assert_allclose(logits, [np.array([-3, -1, 1, 3]) / math.sqrt(5)] * 8)
+    assert model.regressions[0].own.terms[1] != "value"
+
+
+def test_levels_start_with_the_reference_and_cover_interactions():
+    table = people().assign(day=lambda t: 20240101 + 7 * (t["trial"] > 1))
+    regression = population("x ~ group * C(drug, Treatment('on')) + C(day)", table)[0].regressions[
+        0
+    ]
+    rows = {
+        found[:3]: found[3] @ np.linalg.inv(regression.to_terms) for found in regression.levels()
+    }
+    assert [key[2] for key in rows if not key[1]] == [
+        *("20240101", "20240108", "on", "off", "control", "patient")
+    ]
+    change = rows["drug", "group = patient", "off"] - rows["drug", "group = patient", "on"]
+    expected = ["drug" in term for term in regression.population.terms]
+    np.testing.assert_allclose(change, expected, atol=1e-9)
 
 
 def test_a_covariates_unit_and_origin_change_nothing_but_its_own_scale():
@@ -68,14 +96,34 @@ def test_a_covariates_unit_and_origin_change_nothing_but_its_own_scale():
         ([], ["group", "group"]),
         (["x ~ age"], ["age", "group"]),
         (["x ~ Group"], ["Group", "1"]),
+        (["x ~ diagnosis"], ["diagnosis", "1"]),
+        (["another ~ group"], ["group", "group"]),
         ([". ~ 1"], ["1", "1"]),
         (["x + y ~ C(age > 40)"], ["C(age > 40)"] * 2),
     ],
 )
 def test_groups_are_apart_unless_the_formulas_say_otherwise(formulas, terms):
-    effects = Effects(load(people(), None, {}, None, ["model_free"]), parse(formulas))
-    assert [effects.formula([name]) for name in "xy"] == terms
-    assert [effects.pools([name]) for name in "xy"] == [t.lower() != "group" for t in terms]
+    table = people().assign(diagnosis=lambda t: 1 + (t["group"] == "control"))
+    effects = Effects(load(table, None, {}, None, ["model_free"]), parse(formulas))
+    assert effects.formulas([Free((name,), 0.0, 1.0, 0.5, None) for name in "xy"]) == terms
+    assert list(map(effects.pools, terms)) == [
+        t.lower() not in ("group", "diagnosis") for t in terms
+    ]
+
+
+def test_doubtful_covariates_and_unequal_comparisons_are_told_and_decide_nothing():
+    options = BRIEF | {"effects": "first ~ age", "set": {"measures": {}}}
+    table = with_cell("age", 65).assign(reward=1)
+    fitted = habitus.fit(table, {"coin": Coin, "other": "model_free"}, **options)
+    assert "changes within a few subjects (1)" in fitted.doubts[-2]
+    assert "'other' has no free first" in fitted.doubts[-1]
+    assert "predicts" not in fitted.verdict
+    assert "Columns not used: drug." in fitted.read
+
+
+def test_rows_can_be_left_out():
+    data = load(people(), None, {}, None, ["model_free"], {"subject!": "1,3"})
+    assert [each.subject for each in data.histories] == list("024567")
 
 
 def test_effects_between_and_within_subjects_are_those_of_a_logistic_regression():
@@ -180,6 +228,14 @@ def with_cell(column, text):
         ),
         (with_cell("age", "6o"), {"effects": "first ~ age"}, "'6o' is not a number"),
         (with_cell("drug", "ON"), {"effects": "first ~ drug"}, "are 'on' and 'ON' one drug"),
+        (
+            people().assign(group=lambda t: t["group"].mask(t["subject"] == 1, "Control")),
+            {},
+            "one group",
+        ),
+        (people(), {"where": {"age>": 21}}, "HEADING!=VALUE"),
+        (people(), {"effects": "first ~ the dose"}, "backticks"),
+        (people(), {"effects": "first ~ C(drug, Treatment('no'))"}, "levels off, on"),
         (people(), {"effects": "first ~ age", "method": "map"}, "for the method 'bayes'"),
         (people(), {"priors": {"first": {}}}, "as first.location"),
         (people(), {"priors": {"location": {"distribution": "beta", "a": 1, "b": 1}}}, "normal"),

@@ -11,7 +11,8 @@ from scipy import integrate, stats
 from habitus.fitting.bayes.chains import Chains
 from habitus.fitting.bayes.dice import Dice
 from habitus.fitting.bayes.draws import Draws
-from habitus.fitting.bayes.effects import Effects, parse
+from habitus.fitting.bayes.effects import Effects
+from habitus.fitting.bayes.formulas import parse
 from habitus.fitting.bayes.mixture import Mixtures
 from habitus.fitting.bayes.population import Population
 from habitus.fitting.bayes.priors import Priors
@@ -80,7 +81,7 @@ def test_a_mixture_is_a_density_and_its_draws_follow_it():
     assert stats.kstest(np.interp(draws, x, below), "uniform").pvalue > 0.01
 
 
-@pytest.mark.parametrize(("model", "count"), [("bandit", 5), ("hybrid", 3)])
+@pytest.mark.parametrize(("model", "count"), [("bandit", 10), ("hybrid", 3)])
 def test_true_values_have_uniform_ranks_among_the_draws(model, count):
     path = Path(__file__).parents[1] / "benchmarks" / "calibration.py"
     spec = importlib.util.spec_from_file_location("calibration", path)

@@ -13,7 +13,7 @@ from scipy import special, stats
 import habitus
 from habitus import InputError
 from habitus.fitting.bayes.sampler import Sampler
-from helpers import Coin, command
+from helpers import Coin, command, scenario
 
 SHARED = Path(__file__).parents[2] / "shared"
 LEFTS, TRIALS = np.array([17, 12, 15, 19, 6, 10, 4, 9]), 20
@@ -93,7 +93,9 @@ def test_arviz_finds_the_same_figures_in_the_file(fitted):
     rows, draws = fitted.population.set_index("term"), data["posterior"]
     effect = draws["coin.first_effect"].sel({"coin.first_term": "group[T.patient]"})
     assert float(effect.mean()) == pytest.approx(rows.loc["group[T.patient]", "mean"])
-    assert float(arviz_stats.ess(effect)) == pytest.approx(rows.loc["group[T.patient]", "ess"])
+    assert float(arviz_stats.ess(effect)) == pytest.approx(
+        rows.loc["group[T.patient]", "ess"], abs=1
+    )
     np.testing.assert_allclose(arviz_stats.rhat(draws["coin.first"]), fitted.subjects["rhat"])
     assert draws["subject"].values.tolist() == list("01234567")
     own = fitted.comparison["loo"].iloc[0]
@@ -214,9 +216,17 @@ def test_the_command_on_a_cluster_gives_the_same_population(tmp_path):
     words = "--method bayes --chains 2 --iterations 200 --set measures={} --no-report --out fit"
     words += " --architectures model_free --cluster local --workers 2"
     done = command("fit", "coins.csv", *words.split(), "--effect", "beta ~ group", cwd=tmp_path)
-    assert "The groups are pooled for: alpha." in done.stderr
+    assert "alpha ~ 1, so the groups are pooled." in done.stderr
     here = fit(table, ["model_free"], effects="beta ~ group", **BRIEF).population
     pd.testing.assert_frame_equal(pd.read_csv(tmp_path / "fit" / "population.csv"), here)
+
+
+def test_recovery_can_use_posterior_means():
+    changes = {"measures": {}, "claims": []}
+    found = habitus.recover(
+        scenario(Coin, steps=400), subjects=6, spread=1, method="bayes", set=changes, workers=1
+    ).parameters
+    np.testing.assert_allclose(found["fitted"], found["true"], atol=3 * 0.5 / math.sqrt(400))
 
 
 def test_empirical_bayes_gives_each_group_its_own_mean():

@@ -53,7 +53,8 @@ def fit(
         ),
     ] = None,
     where: Annotated[
-        list[str] | None, Option(metavar="HEADING=VALUE[,...]", help="Read only these rows.")
+        list[str] | None,
+        Option(metavar="HEADING=VALUE[,...]", help="Read only these rows; != drops them."),
     ] = None,
     reset: Annotated[
         str | None, Option(metavar="COLUMN", help="Start afresh whenever it changes, as in block.")

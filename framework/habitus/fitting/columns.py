@@ -113,12 +113,19 @@ def listed(values: Any) -> list[str]:
 
 
 def _picked(sheet: Sheet, title: str, wanted: list[str]) -> Sheet:
-    """Keep the rows that have one of some values under a heading."""
+    """Keep the rows that have one of some values under a heading or, after `!`, none of them."""
+    is_kept, title = not title.endswith("!"), title.removesuffix("!").strip()
+    if title.endswith(("<", ">", "~")):
+        raise InputError("write HEADING=VALUE, or HEADING!=VALUE", origin="--where")
     cells = list(map(plain_number, sheet.cells_under(title)))
     for value in set(wanted) - set(cells):
         raise InputError(unknown(title, value, dict.fromkeys(cells)), origin="--where")
-    kept = [row for row, cell in enumerate(cells) if cell in wanted]
-    sheet.remarks.append(f"Rows skipped for another {title}: {len(cells) - len(kept):,}.")
+    kept = [row for row, cell in enumerate(cells) if (cell in wanted) == is_kept]
+    if not kept:
+        raise InputError(f"every row has such a {title}, so none is left", origin="--where")
+    sheet.remarks.append(
+        f"Rows skipped for {'another' if is_kept else 'their'} {title}: {len(cells) - len(kept):,}."
+    )
     return _among(sheet, kept)
 
 

@@ -211,5 +211,8 @@ def histories(lines: list[Timeline], sheet: Sheet, plan: Plan, any_outcome: bool
     for line in lines:
         for step in line.steps[:1]:
             subjects[step.subject, _pick(sheet, step, "group", list(plan.groups))].append(line)
+    labels = {step.group: step.row for line in lines[::-1] for step in line.steps[:1] if step.group}
+    if list(plan.groups) == [UNGROUPED]:
+        sheet.check_spellings("group", labels)
     readers = {name: _Reader(group, sheet, any_outcome) for name, group in plan.groups.items()}
     return [readers[group].history(own) for (_, group), own in subjects.items()]

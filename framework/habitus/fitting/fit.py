@@ -138,9 +138,9 @@ def fit(
     if reset is not None:
         dataset.reset_by(reset)
     folds = hold_out(dataset, held_out)
+    bayes = bayes_for(dataset)
     dataset.tell(*dataset.summary())
     ranges = dict(free) if isinstance(free, Mapping) else dict.fromkeys(free or ())
-    bayes = bayes_for(dataset)
     choices = Choices(fix or {}, ranges, tie, {} if bayes else priors or {})
     place, key, is_new = None, "", out is folder.USUAL or not Path(out or ".").exists()
     if out is not None:

@@ -26,29 +26,33 @@ class Shown(NamedTuple):
     has_table: bool = True
 
 
-def _write(
-    outcome: "Fit | Recovery", out: Path, title: str, shown: Iterable[Shown] | None, **words: Any
-) -> None:
-    """Write every table that is not empty, the settings, and a page with the `shown` sections."""
-    everything = vars(outcome).items()
-    tables = {name: t for name, t in everything if isinstance(t, pd.DataFrame) and len(t)}
+def _tables(outcome: "Fit | Recovery") -> dict[str, pd.DataFrame]:
+    return {name: t for name, t in vars(outcome).items() if isinstance(t, pd.DataFrame) and len(t)}
+
+
+def _write_tables(outcome: "Fit | Recovery", out: Path, name: str, **words: Any) -> None:
+    """Write every table that is not empty, and the settings."""
     ranges = {name: [each.plain() for each in free] for name, free in outcome.free.items()}
     facts = {"format": record.FORMAT, **outcome.settings, **words, "free": ranges}
     facts |= {"versions": record.versions(), "scenario": outcome.scenario.plain()}
-    folder.write_new(out, tables, title.lower(), facts)
-    if shown is not None:
-        from habitus.results.report import PAGES, Gallery
+    folder.write_new(out, _tables(outcome), name, facts)
 
-        gallery = Gallery(out)
-        parts = [
-            (each, tables[each.name], [gallery.add(f, n, "", text) for f, n, text in each.figures])
-            for each in shown
-            if each.name in tables
-        ]
-        page = PAGES.get_template("tables.html").render(
-            title=title, parts=parts, settings=outcome.settings, **words
-        )
-        files.write_text(page, out / "report.html")
+
+def _write_page(
+    outcome: "Fit | Recovery", out: Path, title: str, shown: Iterable[Shown], **words: Any
+) -> None:
+    """Write the sections that have a table, without its columns that are blank."""
+    from habitus.results.report import PAGES, Gallery
+
+    gallery, parts, tables = Gallery(out), [], _tables(outcome)
+    for each in shown:
+        if (table := tables.get(each.name)) is not None:
+            pictures = [gallery.add(figure, name, "", text) for figure, name, text in each.figures]
+            parts.append((each, table.loc[:, (table != "").any()], pictures))
+    page = PAGES.get_template("tables.html").render(
+        title=title, parts=parts, settings=outcome.settings, **words
+    )
+    files.write_text(page, out / "report.html")
 
 
 @dataclass(repr=False)
@@ -137,9 +141,14 @@ class Fit:
     def _words(self) -> dict[str, Any]:
         return {"verdict": self.verdict, "read": self.read, "doubts": self.doubts}
 
+    def _write_numbers(self, out: Path) -> None:
+        _write_tables(self, out, "fit", **self._words())
+
     def write(self, out: Path, report: bool = True) -> None:
         """Write the tables to a new folder, and perhaps the page."""
-        _write(self, out, "Fit", self._shown() if report else None, **self._words())
+        self._write_numbers(out)
+        if report:
+            _write_page(self, out, "Fit", self._shown(), **self._words())
 
     def __repr__(self) -> str:
         return self.comparison.to_string(index=False, float_format=files.figure_text)
@@ -182,7 +191,9 @@ class Recovery:
 
     def write(self, out: Path, report: bool = True) -> None:
         """Write the tables to a new folder, and perhaps the page."""
-        _write(self, out, "Recovery", self._shown() if report else None)
+        _write_tables(self, out, "recovery")
+        if report:
+            _write_page(self, out, "Recovery", self._shown())
 
     def __repr__(self) -> str:
         return self.confusion.to_string(index=False, float_format=files.figure_text)

@@ -196,7 +196,7 @@ class Checker:
     ) -> pd.DataFrame:
         """Return the measures of the scenario itself, simulated with each subject's values."""
         runs, engine = 2 if self.mode.engine == "python" else MOST_RUNS, self.mode.engine
-        if draws := self._draws:
+        if draws := self._draws * bool(free):  # with none free there is no sweep, and no interval
             runs, values = 1, values[:, :draws, 0].reshape(len(values) * draws, len(free))
         sweep = at_values(self.scenario, name, free, values, runs)
         result = Run(sweep, pool, 0, engine, is_part=True).in_memory()

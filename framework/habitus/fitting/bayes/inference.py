@@ -10,12 +10,17 @@ import pandas as pd
 import xarray as xr
 from arviz_stats import loo
 
-from habitus.fitting.bayes.effects import LOCATION, SPREAD
-from habitus.fitting.bayes.quantities import VALUE, Quantity
+from habitus.fitting.bayes.quantities import Quantity
+from habitus.fitting.bayes.regression import LOCATION, SPREAD, VALUE
 from habitus.fitting.selection import random_effects
 
 BY_DRAW = "chain", "draw"
 BY_SUBJECT = *BY_DRAW, "subject"
+
+
+def _safe(name: str) -> str:
+    """Keep a name from meaning a group of the file, or an axis."""
+    return name.replace("/", "_") + "_" * (name in BY_SUBJECT)
 
 
 def _variables(found: Sequence[Quantity], prefix: str) -> xr.Dataset:
@@ -29,7 +34,7 @@ def _variables(found: Sequence[Quantity], prefix: str) -> xr.Dataset:
         else:
             kind = "_effect_spread" if each.term.startswith(f"{SPREAD} of ") else "_effect"
         term = each.term.removeprefix(f"{SPREAD} of ")
-        kinds[prefix + each.parameter, kind][term].append(each.draws)
+        kinds[_safe(prefix + each.parameter), kind][term].append(each.draws)
     variables = {}
     for (name, kind), terms in kinds.items():
         along = f"{name}_term" if kind == "_effect" else f"{name}_own_term"
@@ -47,9 +52,8 @@ def gather(
     found: Mapping[str, Sequence[Quantity]], evidence: Mapping[str, np.ndarray], subjects: list[str]
 ) -> xr.DataTree:
     """Return all the architectures' draws. With several, each variable starts with its name."""
-    names = {name: name.replace("/", "_") for name in found}  # NetCDF keeps that for its groups
-    parts = (_variables(own, f"{names[n]}." * (len(found) > 1)) for n, own in found.items())
-    logs = xr.Dataset({names[name]: (BY_SUBJECT, own) for name, own in evidence.items()})
+    parts = (_variables(own, f"{n}." * (len(found) > 1)) for n, own in found.items())
+    logs = xr.Dataset({_safe(name): (BY_SUBJECT, own) for name, own in evidence.items()})
     places = {each: np.arange(logs.sizes[each]) for each in BY_DRAW} | {"subject": subjects}
     groups = {"posterior": xr.merge(parts), "log_likelihood": logs}
     return xr.DataTree.from_dict({name: own.assign_coords(places) for name, own in groups.items()})

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import xarray as xr
 
-from habitus.fitting.bayes.effects import LOCATION, SPREAD
-from habitus.fitting.bayes.quantities import MOST_RHAT, VALUE
+from habitus.fitting.bayes.quantities import MOST_RHAT
+from habitus.fitting.bayes.regression import LOCATION, SPREAD, VALUE
 from habitus.fitting.outcome import Fit, Shown
+from habitus.fitting.predictive import KEYS, OBSERVED
 from habitus.results import files
 from habitus.support.errors import InputError, pick_or_first
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 CLEAR = 2  # standard errors
+ROUGH = 0.7  # the Pareto k above which leave-one-out is unreliable
 
 
 @dataclass(repr=False, kw_only=True)
@@ -37,7 +39,7 @@ class Posterior(Fit):
     typical: pd.DataFrame
     diagnostics: pd.DataFrame
     posterior: xr.DataTree
-    model: list[dict[str, Any]]
+    model: pd.DataFrame
 
     @property
     def effects(self) -> pd.DataFrame:
@@ -52,14 +54,16 @@ class Posterior(Fit):
         failed = [f"'{row['architecture']}'" for row in rows if row["converged"] == "no"]
         said = f"The chains of {' and '.join(failed)} have NOT converged; see the doubts."
         said = said if failed else "The chains have converged." * bool(rows)
-        if len(self.comparison) < 2:
+        if failed or len(self.comparison) < 2:
             return said
         best, second, *_ = self.comparison.sort_values("loo", ascending=False).to_dict("records")
         gap, error = -second["loo_difference"], second["difference_se"]
+        is_rough = "pareto_k" in self.fits and (self.fits["pareto_k"] > ROUGH).any()
         return (
             f"{said} '{best['architecture']}' predicts a new subject best, by {gap:.1f} ± "
             f"{error:.1f} log units over '{second['architecture']}'. That is "
             + ("a clear lead." if gap > CLEAR * error else "too little to decide.")
+            + " The estimate is rough for some subjects; see the doubts." * bool(is_rough)
         ).strip()
 
     def _own(self, table: pd.DataFrame, architecture: str | None) -> pd.DataFrame:
@@ -114,7 +118,7 @@ class Posterior(Fit):
         )
         yield Shown(
             "typical",
-            "The median subject's value on its own scale. Differences are from the first level.",
+            "The median subject's value on its own scale. Differences are from the reference.",
         )
         yield Shown(
             "subjects",
@@ -132,13 +136,28 @@ class Posterior(Fit):
         yield from self._checks(
             "The data's mean over subjects, and the range in which each model puts 95% of "
             "repetitions of the experiment, with parameters drawn from its posterior."
+            + "".join(self._misses())
+        )
+        yield Shown(
+            "model",
+            "Each parameter's range from low to high, its formula, and the priors on the logit "
+            "scale. The location's prior puts the median subject between prior low and prior high "
+            "with a chance of 95%.",
         )
 
-    def _words(self) -> dict[str, Any]:
-        return super()._words() | {"model": self.model}
+    def _misses(self) -> Iterator[str]:
+        """Say how many of the data's measures lie outside each model's range."""
+        keys = [key for key in KEYS[1:] if key in self.measures]
+        for name in self.free if keys else ():
+            observed, own = (self.measures[self.measures["source"] == n] for n in (OBSERVED, name))
+            both = own.merge(observed, on=keys, suffixes=("", "_data")).dropna(
+                subset=["low", "mean_data"]
+            )
+            if len(both):
+                outside = (~both["mean_data"].between(both["low"], both["high"])).sum()
+                yield f" For '{name}', {outside} of {len(both)} lie outside."
 
-    def write(self, out: Path, report: bool = True) -> None:
-        """Write the tables and the draws to a new folder, and perhaps the page."""
-        super().write(out, report)
+    def _write_numbers(self, out: Path) -> None:
+        super()._write_numbers(out)
         with files.whole(out / "posterior.nc") as draft:
             self.posterior.to_netcdf(draft, engine="h5netcdf")

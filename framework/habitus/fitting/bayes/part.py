@@ -12,7 +12,8 @@ from scipy import special
 from habitus.batch.pool import WorkerPool
 from habitus.fitting import tables
 from habitus.fitting.bayes import inference, quantities
-from habitus.fitting.bayes.quantities import MOST_RHAT, VALUE, Quantity
+from habitus.fitting.bayes.quantities import MOST_RHAT, Quantity
+from habitus.fitting.bayes.regression import VALUE
 from habitus.fitting.bayes.sampler import Sample, Sampler, Sampling
 from habitus.fitting.data import History
 from habitus.fitting.ledger import Ledger

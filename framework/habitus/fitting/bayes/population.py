@@ -13,8 +13,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import linalg, special
 
-from habitus.fitting.bayes.effects import LOCATION, SPREAD, Effects
+from habitus.fitting.bayes.effects import Effects
 from habitus.fitting.bayes.priors import EFFECT, Priors
+from habitus.fitting.bayes.regression import LOCATION, SPREAD
 from habitus.fitting.model import Free
 
 
@@ -33,20 +34,22 @@ class Population:
     """
 
     def __init__(self, free: Sequence[Free], effects: Effects, priors: Priors) -> None:
-        self.free, self.regressions = free, [effects.regression(each.names) for each in free]
-        own, numbers = [each.own for each in self.regressions], np.arange(len(free))
+        self.free, numbers = free, np.arange(len(free))
+        self.regressions = [effects.regressions[text] for text in effects.formulas(free)]
+        counts = np.array([each.design.shape[1:] for each in self.regressions])
         subject, condition = (effects.table.index.get_level_values(n).to_numpy() for n in (0, 1))
-        self.weight_owner = numbers.repeat([len(each.terms) for each in self.regressions])
-        self.coefficient_owner = numbers.repeat([len(each.own_terms) for each in self.regressions])
+        self.coefficient_owner, self.weight_owner = map(numbers.repeat, counts.T)
         self._firsts = np.searchsorted(self.coefficient_owner, numbers)
         self._low, self._high = np.array([(each.low, each.high) for each in free]).T
 
         shape = subject.max() + 1, condition.max() + 1, len(self.coefficient_owner)
         self.loadings = np.zeros(shape)
-        self.loadings[subject, condition] = np.hstack(own)
-        self.design = np.array([self._design(subject == n) for n in range(shape[0])])
+        self.loadings[subject, condition] = np.hstack([each.own.rows for each in self.regressions])
+        self.design = np.array(
+            [linalg.block_diag(*(e.design[n] for e in self.regressions)) for n in range(shape[0])]
+        )
 
-        kinds = [[LOCATION] + [EFFECT] * (len(each.terms) - 1) for each in self.regressions]
+        kinds = [[LOCATION] + [EFFECT] * (count - 1) for count in counts[:, 1]]
         normals = [priors.of(f.names, k) for f, ks in zip(free, kinds, strict=True) for k in ks]
         self.prior_mean, self.prior_sd = np.array([each.numbers for each in normals]).T
         self.spread_priors = [
@@ -59,11 +62,6 @@ class Population:
         }
         # What the subjects' coefficients tell of the weights, by coefficient, at a spread of 1.
         self.information = np.einsum("sck,scl->klc", self.design, self.design)
-
-    def _design(self, rows: np.ndarray) -> np.ndarray:
-        """Write the population's columns, in one subject's rows, as mixtures of its own."""
-        parts = (linalg.lstsq(e.own[rows], e.population[rows], 1e-10) for e in self.regressions)
-        return np.asarray(linalg.block_diag(*(part[0] for part in parts)))
 
     def means(self, weights: np.ndarray) -> np.ndarray:
         """Return the coefficients that subjects are expected to have."""

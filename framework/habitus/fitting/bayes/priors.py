@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from habitus.contract.values import Distribution, checked
-from habitus.fitting.bayes.effects import LOCATION, SPREAD
+from habitus.fitting.bayes.regression import LOCATION, SPREAD
 from habitus.support.errors import InputError
 
 EFFECT = "effect"

@@ -9,12 +9,12 @@ from arviz_stats.base import array_stats
 from scipy import special
 
 from habitus.fitting.bayes.draws import Draws
-from habitus.fitting.bayes.effects import SPREAD
 from habitus.fitting.bayes.population import Population
+from habitus.fitting.bayes.regression import SPREAD, VALUE
 from habitus.fitting.data import History
 from habitus.fitting.search import values_at
 
-VALUE, MOST_RHAT = "value", 1.01
+MOST_RHAT = 1.01
 ENDS = 0.025, 0.975
 
 
@@ -51,12 +51,12 @@ def quantities(model: Population, histories: Sequence[History], draws: Draws) ->
     slopes = {}
     for n, (free, regression) in enumerate(zip(model.free, model.regressions, strict=True)):
         terms = draws.weights[..., model.weight_owner == n] @ regression.to_terms.T
-        for place, term in enumerate(regression.terms):
+        for place, term in enumerate(regression.population.terms):
             yield Quantity(free.name, term, None, terms[..., place])
         first, *others = np.flatnonzero(model.coefficient_owner == n).tolist()
         yield Quantity(free.name, SPREAD, None, draws.spreads[..., first])
         for place, term, scale in zip(
-            others, regression.own_terms[1:], regression.own_scales[1:], strict=True
+            others, regression.own.terms[1:], regression.own.scales[1:], strict=True
         ):
             yield Quantity(
                 free.name, f"{SPREAD} of {term}", None, draws.spreads[..., place] / scale
@@ -82,21 +82,23 @@ def summary(found: Sequence[Quantity]) -> pd.DataFrame:
     """Return a row for each quantity."""
     table = pd.DataFrame([each._asdict() | interval(each.draws) for each in found])
     table[["rhat", "ess", "ess_tail"]] = [each.diagnostics() for each in found]
-    return table.drop(columns="draws")
+    sizes = table[["ess", "ess_tail"]].fillna(0).astype(int)
+    return table.assign(**sizes).drop(columns="draws")
 
 
 def typical(model: Population, draws: Draws) -> pd.DataFrame:
     """Return the median subject's values, overall and by level, on the parameters' own scales."""
     rows = []
     for n, (free, regression) in enumerate(zip(model.free, model.regressions, strict=True)):
-        weights, firsts = draws.weights[..., model.weight_owner == n], dict[str, np.ndarray]()
-        overall = {("", ""): regression.population.mean(axis=0)}
-        for (column, level), row in (regression.levels or overall).items():
+        weights, firsts = draws.weights[..., model.weight_owner == n], dict[object, np.ndarray]()
+        overall = "", "", "", regression.population.rows.mean(axis=0)
+        for column, among, level, row in [*regression.levels()] or [overall]:
             values = values_at([free], special.expit(weights @ row))
             rows.append(
-                {"parameter": free.name, "column": column, "level": level} | interval(values)
+                {"parameter": free.name, "column": column, "among": among, "level": level}
+                | interval(values)
             )
-            if (first := firsts.setdefault(column, values)) is not values:
+            if (first := firsts.setdefault((column, among), values)) is not values:
                 own = interval(values - first)
                 rows[-1] |= {"difference": own["mean"]}
                 rows[-1] |= {f"difference_{end}": own[end] for end in ("low", "high")}

@@ -1,5 +1,6 @@
 """Sample the posterior of each architecture, and gather the tables."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -7,21 +8,25 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import special
 from threadpoolctl import threadpool_limits
 
 from habitus.batch.pool import WorkerPool
 from habitus.contract import trees
 from habitus.fitting import tables
 from habitus.fitting.bayes import covariates, inference
-from habitus.fitting.bayes.effects import LOCATION, ORIGIN, OTHERS, SPREAD, Effects, parse
+from habitus.fitting.bayes.effects import OTHERS, Effects
+from habitus.fitting.bayes.formulas import ORIGIN, parse
 from habitus.fitting.bayes.outcome import Posterior
 from habitus.fitting.bayes.part import Part, fixed_part, sampled_part, unique_names
 from habitus.fitting.bayes.population import Population
 from habitus.fitting.bayes.priors import EFFECT, Priors
+from habitus.fitting.bayes.regression import LOCATION, SPREAD
 from habitus.fitting.bayes.sampler import Sampler, Sampling
 from habitus.fitting.dataset import Dataset
 from habitus.fitting.ledger import Ledger
 from habitus.fitting.model import Free
+from habitus.fitting.search import values_at
 from habitus.fitting.study import Fitting
 from habitus.support.errors import InputError, first_few, unknown
 
@@ -35,8 +40,6 @@ class Bayes:
         if len(data.histories) < 2:
             raise InputError("a population needs at least two subjects; for one, use --method map")
         self.effects, self.priors, self.sampling = Effects(data, formulas), priors, sampling
-        if lines := covariates.describe(self.effects.table):
-            data.tell(*lines)
 
     @classmethod
     def checked(
@@ -49,27 +52,25 @@ class Bayes:
 
     def key(self) -> object:
         """Return what a posterior depends on, besides the data's steps and the architectures."""
-        return self.effects.formulas, self.effects.table.to_csv(), vars(self.priors), self.sampling
+        return self.effects.given, self.effects.table.to_csv(), vars(self.priors), self.sampling
 
     def _check_names(self, free: Mapping[str, list[Free]]) -> None:
         known = list(dict.fromkeys(n for own in free.values() for each in own for n in each.names))
-        given = {ORIGIN: self.effects.formulas.keys() - {OTHERS}, "--prior": self.priors.names}
+        given = {ORIGIN: self.effects.given.keys() - {OTHERS}, "--prior": self.priors.names}
         for origin, names in given.items():
             for name in sorted(set(names) - set(known)):
                 raise InputError(unknown("free parameter", name, known), origin=origin)
 
     def _check_changes(self, fitting: Fitting, name: str) -> None:
         """Refuse an effect within subjects on a parameter that the model would not read again."""
-        for each in fitting.free[name]:
-            if not (terms := self.effects.regression(each.names).own_terms[1:]):
+        tree, free = fitting.scenario.architectures[name], fitting.free[name]
+        for each, formula in zip(free, self.effects.formulas(free), strict=True):
+            own = self.effects.regressions[formula].own
+            if not (terms := own.terms[1:]):
                 continue
-            tree, own = (
-                fitting.scenario.architectures[name],
-                self.effects.regression(each.names).own,
-            )
             paths = {target.path for n in each.names for target in trees.targets(tree, n)}
             for subject, history in enumerate(fitting.histories):
-                steps = own[self.effects.table.index.get_level_values(0) == subject]
+                steps = own.rows[self.effects.table.index.get_level_values(0) == subject]
                 changes = np.diff(steps[history.condition], axis=0).any(axis=1)
                 enters = history.resets[1:] | (np.diff(history.phase) > 0)
                 cohort = fitting.fitter.likelihood(name, history).cohort
@@ -84,20 +85,40 @@ class Bayes:
                             origin=ORIGIN,
                         )
 
-    def _pooling(self, free: Mapping[str, list[Free]]) -> list[str]:
-        """Say which parameters differ between groups, and which are the same for all."""
-        pools = {each.name: self.effects.pools(each.names) for own in free.values() for each in own}
-        words = {False: "Each group has its own location for", True: "The groups are pooled for"}
-        named = {text: [n for n in pools if pools[n] == pooled] for pooled, text in words.items()}
-        return [f"{text}: {', '.join(names)}." for text, names in named.items() if names]
+    def _told(self, name: str, free: list[Free]) -> Iterator[str]:
+        """Say what an architecture's parameters depend on, and where groups are pooled."""
+        sharing = defaultdict(list)
+        for each, formula in zip(free, self.effects.formulas(free), strict=True):
+            sharing[formula].append(each.name)
+        for formula, names in sharing.items() if len(self.effects.table.columns) else ():
+            pooled = ", so the groups are pooled" * self.effects.pools(formula)
+            yield f"In '{name}': {' + '.join(names)} ~ {formula}{pooled}."
+
+    def _doubts(self, fitting: Fitting) -> Iterator[str]:
+        """Point out covariates that may be mistyped, and effects that only some models have."""
+        for title, subjects in covariates.changing(self.effects.table).items():
+            if 0 < len(subjects) < len(fitting.histories) / 4:
+                names = first_few([fitting.histories[n].subject for n in subjects])
+                yield (
+                    f"'{title}' is taken as a condition, because it changes within a few subjects "
+                    f"({names}). If it should not, give each subject one value."
+                )
+        for name, free in fitting.free.items():
+            own = {OTHERS, *(n for each in free for n in each.names)}
+            if lacking := [n for n in self.effects.given if n not in own]:
+                yield (
+                    f"'{name}' has no free {' or '.join(lacking)}, so it is compared without the "
+                    "effects on those. `. ~ COLUMNS` gives effects to every other parameter."
+                )
 
     def run(self, fitting: Fitting, pool: WorkerPool, ledger: Ledger) -> Posterior:
         """Sample every architecture. The draws for predictive checks go in `fitting.values`."""
         self._check_names(fitting.free)
         for name in fitting.free:
             self._check_changes(fitting, name)
-        if self.effects.has_groups:
-            fitting.data.tell(*self._pooling(fitting.free))
+        told = [line for name, free in fitting.free.items() for line in self._told(name, free)]
+        if lines := covariates.describe(self.effects.table) + told:
+            fitting.data.tell(*lines)
         with threadpool_limits(1):
             parts = {n: self._part(fitting, n, pool, ledger) for n in fitting.free}
         fitting.values = {name: part.values for name, part in parts.items()}
@@ -122,10 +143,10 @@ class Bayes:
             measures=pd.DataFrame(),
             latencies=pd.DataFrame(),
             posterior=inference.gather(found, evidence, unique_names(fitting.histories)),
-            doubts=[doubt for part in parts.values() for doubt in part.doubts],
+            doubts=[*(d for part in parts.values() for d in part.doubts), *self._doubts(fitting)],
             scenario=fitting.scenario,
             free={n: [replace(f, prior=None) for f in own] for n, own in fitting.free.items()},
-            model=[row for n, own in fitting.free.items() for row in self._described(n, own)],
+            model=pd.DataFrame([r for n, f in fitting.free.items() for r in self._described(n, f)]),
             settings={"method": "bayes", **vars(self.sampling)} | fitting.settings(),
         )
 
@@ -138,7 +159,13 @@ class Bayes:
         )
 
     def _described(self, name: str, free: list[Free]) -> Iterator[dict[str, Any]]:
-        for each in free:
+        """Yield each parameter's range, formula and priors."""
+        for each, formula in zip(free, self.effects.formulas(free), strict=True):
             row = {"architecture": name, "parameter": each.name, "low": each.low, "high": each.high}
-            priors = {k: self.priors.of(each.names, k).plain() for k in (LOCATION, EFFECT, SPREAD)}
-            yield row | {"formula": self.effects.formula(each.names)} | priors
+            priors = {kind: self.priors.of(each.names, kind) for kind in (LOCATION, EFFECT, SPREAD)}
+            logits = priors[LOCATION].frozen().interval(0.95)
+            low, high = values_at([each], special.expit(logits))
+            row |= {"formula": formula, "prior_low": low, "prior_high": high}
+            for kind, prior in priors.items():
+                row[kind] = f"{prior.distribution}({', '.join(f'{n:g}' for n in prior.numbers)})"
+            yield row
