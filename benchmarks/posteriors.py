@@ -4,40 +4,41 @@
     python benchmarks/posteriors.py model_free bandit.csv --reset block --subjects 30
 
 It needs CmdStan, as from conda-forge, and the `bench` group. Both sides run on one core, and
-neither's compiling is counted. Habitus's time is that of the whole call, from reading the data to
-the predictive checks. Stan's is that of its chains alone.
+neither's compiling is counted. Habitus's time is that of the whole command, from starting Python to
+writing the tables. Stan's is that of its chains alone.
 """
 
 import argparse
 import os
 import shutil
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 from arviz_stats.base import array_stats
 from cmdstanpy import CmdStanModel
 
-import habitus
 from habitus.fitting.dataset import load
-from timing import cores
+from habitus.fitting.model import usual
+from timing import command, cores
 
 PROGRAMS = Path(__file__).parent / "stan"
 
 
-def for_stan(table, options, free):
-    """Return the steps and the ranges as the Stan programs take them."""
-    data = load(table, options.format, {}, None, [options.architecture])
+def for_stan(path, options):
+    """Return the parameters' names, and the steps and ranges as the Stan programs take them."""
+    data = load(path, options.format, {}, None, [options.architecture])
     if options.reset:
         data.reset_by(options.reset)
+    free = usual(data.scenario.architectures[options.architecture])
     state, action, afresh, amounts = (
         np.concatenate([getattr(each, name) for each in data.histories])
         for name in ("state", "action", "resets", "amounts")
     )
     sizes = {"subjects": len(data.histories), "size": len(free), "steps": len(state)}
-    return sizes | {
+    return [each.name for each in free], sizes | {
         "low": [each.low for each in free],
         "high": [each.high for each in free],
         "start": np.cumsum([1, *map(len, data.histories)]),
@@ -68,24 +69,20 @@ def by_stan(data, options):
     return np.dstack([location, spread]), values, seconds
 
 
-def by_habitus(table, options, **more):
-    """Return the same, and the fit."""
-    start = time.process_time()
-    fitted = habitus.fit(
-        table,
-        [options.architecture],
-        format=options.format,
-        reset=options.reset,
-        method="bayes",
-        latencies=False,
-        workers=1,
-        **more,
-    )
-    seconds, draws = time.process_time() - start, fitted.posterior["posterior"]
-    names = [each.name for each in fitted.free[options.architecture]]
+def by_habitus(path, options, names, *more):
+    """Return the same, and whether it converged."""
+    words = ["--architectures", options.architecture, "--format", options.format, *more]
+    words += ["--reset", options.reset] if options.reset else []
+    words += ["--method", "bayes", "--no-latencies", "--no-report", "--workers", 1, "--out", "fit"]
+    with tempfile.TemporaryDirectory() as folder:
+        before = sum(os.times()[2:4])
+        command("fit", path, *words, folder=folder)
+        seconds = sum(os.times()[2:4]) - before
+        draws = xr.load_datatree(Path(folder, "fit", "posterior.nc"))["posterior"]
+        converged = pd.read_csv(Path(folder, "fit", "diagnostics.csv"))["converged"].item()
     population = np.dstack([draws[f"{n}_{term}"] for term in ("location", "spread") for n in names])
     values = np.stack([draws[name] for name in names], axis=-1)
-    return population, values.reshape(*population.shape[:2], -1), seconds, fitted
+    return population, values.reshape(*population.shape[:2], -1), seconds, converged
 
 
 def rates(population, subjects, seconds):
@@ -112,21 +109,23 @@ def main():
     options = parser.parse_args()
     table = pd.read_csv(options.data)
     table = table[table["subject"].isin(table["subject"].unique()[: options.subjects])]
-    with cores(1):
-        free = by_habitus(table, options, iterations=200)[3].free[options.architecture]  # compiles
-        stan = by_stan(for_stan(table, options, free), options)
+    with cores(1), tempfile.TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "trials.csv"), index=False)
+        names, data = for_stan(path, options)
+        stan = by_stan(data, options)
+        by_habitus(path, options, names, "--iterations", 100)  # so that it is compiled
         print(
             f"Stan: {stan[2]:.0f} s; {rates(*stan).round(2)} effective draws a second", flush=True
         )
         ratios = []
         for seed in range(options.seeds):
-            *ours, fitted = by_habitus(table, options, seed=seed)
+            *ours, converged = by_habitus(path, options, names, "--seed", seed)
             ratios.append(rates(*ours) / rates(*stan))
             z = np.concatenate([gaps(ours[n], stan[n]) for n in (0, 1)])
             print(
                 f"Habitus: {ours[2]:.0f} s; {rates(*ours).round(2)}; {ratios[-1].round(1)} times "
                 f"Stan's. {len(z)} means differ by {np.sqrt((z**2).mean()):.2f} errors (RMS), and "
-                f"at most {abs(z).max():.1f}. {fitted.verdict}",
+                f"at most {abs(z).max():.1f}. Converged: {converged}.",
                 flush=True,
             )
     print(

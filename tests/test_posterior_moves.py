@@ -26,8 +26,9 @@ MOVES = {
     "step": lambda chains, tuning: chains.step(tuning),
     "jump": lambda chains, tuning: chains.jump(tuning),
     "draw_population": lambda chains, _: chains.draw_population(),
-    "carry one": lambda chains, tuning: chains.carry(tuning, [1]),
-    "carry both": lambda chains, tuning: chains.carry(tuning, [0, 1]),
+    "carry one": lambda chains, tuning: chains.carry(tuning, tuning.blocks[1:2]),
+    "carry both": lambda chains, tuning: chains.carry(tuning, tuning.blocks[:2]),
+    "shift": lambda chains, tuning: chains.shift(tuning),
 }
 
 
@@ -56,6 +57,9 @@ def test_a_move_keeps_the_joint_law_of_parameters_and_data(move):
     start = Draws(weights, spreads, truth, scores, 0 * scores, runs)
     # The proposals are poor on purpose: too narrow, and off centre.
     others = start._replace(coefficients=0.7 * truth + 0.3, spreads=0.8 * spreads)
+    others = others._replace(
+        scores=-((others.coefficients @ np.triu(np.ones((3, 3))) - 1) ** 2).sum(-1) / 9
+    )
     tuning = Tuning.fitted(model, Draws(*(a.reshape(10, -1, *a.shape[1:]) for a in others)), rng)
     chains = Chains(model, score, Dice([0], range(CHAINS)), start.at(...))
     for _ in range(12):

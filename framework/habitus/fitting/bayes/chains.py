@@ -9,7 +9,7 @@ import numpy as np
 from habitus.fitting.bayes.dice import Dice
 from habitus.fitting.bayes.draws import Draws
 from habitus.fitting.bayes.population import Population, times
-from habitus.fitting.bayes.tuning import Tuning, block
+from habitus.fitting.bayes.tuning import Block, Tuning, flat
 
 # From coefficients and runs, by chain and subject, to log likelihoods likewise.
 Score = Callable[[np.ndarray, np.ndarray], np.ndarray]
@@ -70,21 +70,20 @@ class Chains:
     def step(self, tuning: Tuning) -> None:
         """Move each subject within its mixture."""
         now, means = self.now, self.model.means(self.now.weights)
-        centres, widths = tuning.frame.at(means, now.spreads)
-        here = (now.coefficients - centres) / widths
+        here = (frame := tuning.stand_ins.frame(means, now.spreads)).inward(now.coefficients)
         both = np.stack([here, tuning.subjects.near(here, self.dice)])
-        points = centres + widths * both
+        points = frame.outward(both)
         old, new = _log_normal(points, means, now.spreads) - tuning.subjects.log_density(both)
         self._offer(points[1], new - old)
 
     def jump(self, tuning: Tuning) -> None:
         """Offer each subject a fresh draw from its mixture, and estimate its evidence from both."""
         now, means = self.now, self.model.means(self.now.weights)
-        centres, widths = tuning.frame.at(means, now.spreads)
-        both = np.stack([(now.coefficients - centres) / widths, tuning.subjects.draw(self.dice)])
-        points, runs = centres + widths * both, _new_runs(self.dice, len(self.model.design))
+        frame = tuning.stand_ins.frame(means, now.spreads)
+        both = np.stack([frame.inward(now.coefficients), tuning.subjects.draw(self.dice)])
+        points, runs = frame.outward(both), _new_runs(self.dice, len(self.model.design))
         scores = np.stack([now.scores, self.score(points[1], runs)])
-        proposal = tuning.subjects.log_density(both) - np.log(widths).sum(axis=-1)
+        proposal = tuning.subjects.log_density(both) - frame.log_volume
         old, new = scores + _log_normal(points, means, now.spreads) - proposal
         now.evidence[:] = np.logaddexp(old, new) - math.log(2)
         takes = self.dice.accept(new - old)
@@ -113,30 +112,54 @@ class Chains:
         pull += times(np.linalg.cholesky(precision), dice.normal(count))
         now.weights[:] = np.linalg.solve(precision, pull[..., None])[..., 0]
 
-    def carry(self, tuning: Tuning, parameters: list[int]) -> None:
-        """Move some parameters' population, and carry its subjects along in their frame.
+    def carry(self, tuning: Tuning, blocks: list[Block]) -> None:
+        """Move some blocks of the population, each within its mixture."""
+        both = np.stack([flat(self.now)] * 2)[:, :, None]
+        proposal, count = np.zeros(both.shape[:2]), self.now.weights.shape[1]
+        for places, mixture in blocks:
+            both[1][..., places] = mixture.near(both[0].take(places, axis=-1), self.dice)
+            proposal += mixture.log_density(both.take(places, axis=-1))[..., 0]
+        weights, roots = both[:, :, 0, :count].copy(), both[:, :, 0, count:].copy()
+        proposal -= np.log(abs(roots)).sum(axis=-1)
+        proposal[1, (roots[1] <= 0).any(axis=-1)] = np.inf
+        self._offer_population(tuning, weights, roots**2, proposal)
 
-        This is what frees a population whose subjects' data say little.
+    def shift(self, tuning: Tuning) -> None:
+        """Move all the weights, by a Crank-Nicolson step in their posterior under the stand-ins."""
+        now, model, curves = self.now, self.model, tuning.stand_ins
+        axes = curves.frame(model.means(now.weights), now.spreads).axes
+        # How far each subject's centre follows each weight, and so what its data say of them.
+        follows = axes @ axes.mT / now.spreads[:, None, None] ** 2 @ model.design
+        precision = (model.design.mT @ curves.precision @ follows).sum(axis=1)
+        precision += np.diag(model.prior_sd**-2)
+        pull = times(follows.mT, curves.pull).sum(axis=1) + model.prior_mean / model.prior_sd**2
+        root = np.linalg.cholesky(precision).mT
+        centre = times(inverse := np.linalg.inv(root), times(inverse.mT, pull))
+        here, reach = (
+            times(root, now.weights - centre),
+            (0.15 * 10 ** self.dice.uniform(1)).clip(max=1),
+        )
+        there = np.sqrt(1 - reach**2) * here + reach * self.dice.normal(here.shape[1])
+        weights = np.stack([now.weights, centre + times(inverse, there)])
+        proposal = -(np.stack([here, there]) ** 2).sum(axis=-1) / 2
+        self._offer_population(tuning, weights, np.stack([now.spreads] * 2), proposal)
+
+    def _offer_population(
+        self, tuning: Tuning, weights: np.ndarray, spreads: np.ndarray, proposal: np.ndarray
+    ) -> None:
+        """Let each chain accept a new population, whose subjects keep their places in the frame.
+
+        This frees a population whose subjects' data say little. Each array has the present state
+        first, and then the new one. The move was reversible under the log density `proposal`.
         """
-        # Each array here has the present state first, and then the proposed one.
-        now, model, is_valid = self.now, self.model, np.True_
-        weights, spreads = np.stack([now.weights] * 2), np.stack([now.spreads] * 2)
-        proposal = np.zeros(weights.shape[:2])
-        for parameter in parameters:
-            mixture, here = tuning.blocks[parameter], block(model, parameter, now)[:, None]
-            blocks = np.stack([here, mixture.near(here, self.dice)])
-            own = model.weight_owner == parameter
-            weights[1][:, own], roots = blocks[1, :, 0, : own.sum()], blocks[:, :, 0, own.sum() :]
-            spreads[1][:, model.coefficient_owner == parameter] = roots[1] ** 2
-            proposal += mixture.log_density(blocks)[..., 0] - np.log(abs(roots)).sum(axis=-1)
-            is_valid &= (roots[1] > 0).all(axis=-1)
-        centres, widths = tuning.frame.at(means := model.means(weights), spreads)
-        carried = centres[1] + widths[1] / widths[0] * (now.coefficients - centres[0])
-        points = np.stack([now.coefficients, carried])
+        now, model, means = self.now, self.model, self.model.means(weights)
+        before, after = map(tuning.stand_ins.frame, means, spreads)
+        points = np.stack([now.coefficients, after.outward(before.inward(now.coefficients))])
         scores = np.stack([now.scores, self.score(points[1], now.runs)])
-        subjects = scores + _log_normal(points, means, spreads) + np.log(widths).sum(axis=-1)
+        volumes = np.stack([before.log_volume, after.log_volume])
+        subjects = scores + _log_normal(points, means, spreads) + volumes
         priors = model.log_weight_prior(weights).sum(-1) + model.log_spread_prior(spreads).sum(-1)
         old, new = subjects.sum(axis=-1) + priors - proposal
-        takes = self.dice.accept(new - old) & is_valid
+        takes = self.dice.accept(new - old)
         now.weights[takes], now.spreads[takes] = weights[1, takes], spreads[1, takes]
         now.coefficients[takes], now.scores[takes] = points[1, takes], scores[1, takes]

@@ -12,7 +12,6 @@ FREEDOM = 8  # the tails must be heavier than the posterior's
 REFITS = 10  # rounds of expectation-maximisation
 BORROWED = 4  # points for each dimension that a component takes from the overall covariance
 EVENING = 0.7  # the power of the shares, so that chains soon leave a rare peak
-REACHES = 0.4, 2.0  # a step's reach is log-uniform between these, and then at most 1
 
 
 def _fit(points: np.ndarray, components: int, rng: np.random.Generator) -> tuple[np.ndarray, ...]:
@@ -100,7 +99,8 @@ class Mixtures:
         which = dice.pick(np.exp(logs - logs.max(axis=-1, keepdims=True)), units)
         squares = np.take_along_axis(squares, which[..., None], axis=-1)[..., 0]
         widths = (FREEDOM + squares) / dice.chi_square(FREEDOM + self.size, units)
-        reach = (REACHES[0] * (REACHES[1] / REACHES[0]) ** dice.uniform(units, 1)).clip(max=1)
+        least = min(0.4, self.size**-0.5)
+        reach = (least * (2 / least) ** dice.uniform(units, 1)).clip(max=1)
         centres = self.centres[np.arange(units), which]
         kept = np.sqrt(1 - reach**2) * (points - centres)
         return np.asarray(centres + kept + reach * self._noise(which, widths, dice))

@@ -133,7 +133,10 @@ class Sampler:
             else:
                 chains.step(tuning)
                 chains.draw_population()
-                chains.carry(tuning, tuning.next_carried(turns))
+                if blocks := tuning.next_blocks(turns):
+                    chains.carry(tuning, blocks)
+                else:
+                    chains.shift(tuning)
                 chains.jump(tuning)
             if iteration % leg.thinning == 0:
                 draws.append(chains.now.at(slice(None), None))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from habitus.fitting.bayes.draws import Draws
+from habitus.fitting.bayes.frame import StandIns
 from habitus.fitting.bayes.mixture import Mixtures
 from habitus.fitting.bayes.population import Population
 
@@ -16,48 +17,32 @@ POINTS_TO_A_COMPONENT = 25  # for each dimension
 LAG, MOST_LOAD = 5, 4
 
 
-class Frame(NamedTuple):
-    """Coordinates in which subjects barely depend on the population.
-
-    A normal curve stands in for the likelihood of each coefficient. With the population, it gives
-    a centre and a width. A subject whose data say little has the population's own, and so moves
-    with it; one whose data say much stays where it is.
-
-    Attributes:
-        precision: The curve's, by subject and coefficient.
-        pull: That times its mean.
-    """
-
-    precision: np.ndarray
-    pull: np.ndarray
-
-    @classmethod
-    def fitted(cls, means: np.ndarray, past: Draws) -> "Frame":
-        """Divide each coefficient's posterior by its prior, taking both as normal."""
-        prior_variance = (past.spreads**2).mean(axis=0) + means.var(axis=0)
-        centre, variance = past.coefficients.mean(axis=0), past.coefficients.var(axis=0) + 1e-12
-        precision = (1 / variance - 1 / prior_variance).clip(0)
-        return cls(precision, precision * centre + (centre - means.mean(axis=0)) / prior_variance)
-
-    def at(self, means: np.ndarray, spreads: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the centres and the widths under a population."""
-        prior = spreads[..., None, :] ** -2
-        variance = 1 / (self.precision + prior)
-        return variance * (self.pull + means * prior), np.sqrt(variance)
+def flat(state: Draws) -> np.ndarray:
+    """Return a population's weights, and then its spreads' square roots, which are less skew."""
+    return np.concatenate([state.weights, np.sqrt(state.spreads)], axis=-1)
 
 
-def block(model: Population, parameter: int, state: Draws) -> np.ndarray:
-    """Return one parameter's weights, and the square roots of its spreads, which are less skew."""
-    weights = state.weights[..., model.weight_owner == parameter]
-    roots = np.sqrt(state.spreads[..., model.coefficient_owner == parameter])
-    return np.concatenate([weights, roots], axis=-1)
+class Block(NamedTuple):
+    """Some `places` of a flat population, and a mixture for them."""
+
+    places: np.ndarray
+    mixture: Mixtures
 
 
-def _slowness(draws: np.ndarray) -> float:
-    """Return the worst dimension's variance over its mean squared step: high if it mixes slowly."""
-    lag = min(LAG, draws.shape[1] - 1)
-    steps = ((draws[:, lag:] - draws[:, :-lag]) ** 2).mean(axis=(0, 1))
-    return float((draws.var(axis=(0, 1)) / (steps + 1e-12)).max())
+def _needs(draws: np.ndarray) -> np.ndarray:
+    """Return a number for each dimension that is high if it mixes slowly."""
+    steps = ((draws[:, LAG:] - draws[:, :-LAG]) ** 2).mean(axis=(0, 1))
+    slowness = draws.var(axis=(0, 1)) / (steps + 1e-12)  # 0.5 for independent draws
+    return np.asarray((slowness - 0.5).clip(0.01) ** 3)
+
+
+def _tied(weights: np.ndarray, owners: np.ndarray) -> np.ndarray:
+    """Return the share of each weight's variance that other parameters' weights explain."""
+    weights, shares = weights - weights.mean(axis=0), []
+    for own, owner in zip(weights.T, owners, strict=True):
+        others = weights[:, owners != owner]
+        shares.append((others @ np.linalg.lstsq(others, own)[0]).var() / own.var())
+    return np.array(shares)
 
 
 class Tuning(NamedTuple):
@@ -65,35 +50,44 @@ class Tuning(NamedTuple):
 
     Attributes:
         subjects: Their mixtures, in the frame's coordinates.
-        blocks: For each parameter, a mixture for its `block`.
-        turns: Each parameter's share of the moves of a population.
-        loads: How many subjects' worth of data there are on each, which is what resists a move.
+        blocks: One for each parameter's population. Weights that are tied to those of other
+            parameters are left out, since they must all move together.
+        turns: Each block's share of the moves of a population, and last that of all the weights.
+        loads: How many subjects' worth of data each block has, which is what resists a move.
     """
 
-    frame: Frame
+    stand_ins: StandIns
     subjects: Mixtures
-    blocks: list[Mixtures]
+    blocks: list[Block]
     turns: np.ndarray
     loads: np.ndarray
 
     @classmethod
     def fitted(cls, model: Population, draws: Draws, rng: np.random.Generator) -> "Tuning":
         """Learn from all the chains, so that any one can jump to a peak that another has found."""
-        past, parameters = draws.pooled(MOST_POINTS), range(len(model.free))
-        frame = Frame.fitted(means := model.means(past.weights), past)
-        centres, widths = frame.at(means, past.spreads)
-        points = ((past.coefficients - centres) / widths).swapaxes(0, 1)
-        enough = len(means) // (POINTS_TO_A_COMPONENT * points.shape[-1])
-        subjects = Mixtures.fitted(points, int(np.clip(enough, 2, MOST_COMPONENTS)), rng)
-        blocks = [Mixtures.fitted(block(model, n, past)[None], 2, rng) for n in parameters]
-        slowness = np.array([_slowness(block(model, n, draws)) for n in parameters])
-        needs = (slowness - 0.5).clip(0.01) ** 3  # independent draws have a slowness of 0.5
-        known = 1 - (widths / past.spreads[:, None]) ** 2
-        loads = np.bincount(model.coefficient_owner, known.mean(axis=0).sum(axis=0))
-        return cls(frame, subjects, blocks, needs / needs.sum(), loads)
+        stand_ins = StandIns.fitted(past := draws.pooled(MOST_POINTS))
+        points, known = np.empty_like(past.coefficients), np.zeros(past.spreads.shape[1])
+        for part in np.array_split(np.arange(len(points)), 1 + points.size // 10**5):
+            frame = stand_ins.frame(model.means(past.weights[part]), past.spreads[part])
+            points[part] = frame.inward(past.coefficients[part])
+            known += (1 - (frame.axes**2).sum(-1) / past.spreads[part, None] ** 2).sum(axis=(0, 1))
+        enough = len(points) // (POINTS_TO_A_COMPONENT * points.shape[2])
+        components = int(np.clip(enough, 2, MOST_COMPONENTS))
+        subjects = Mixtures.fitted(points.swapaxes(0, 1), components, rng)
 
-    def next_carried(self, rng: np.random.Generator) -> list[int]:
-        """Pick a parameter for a move of the population, or several if they have little load."""
-        order = rng.choice(len(self.turns), len(self.turns), replace=False, p=self.turns)
+        needs, tied = _needs(flat(draws)), _tied(past.weights, model.weight_owner)
+        owners = np.append(np.where(tied < 0.5, model.weight_owner, -1), model.coefficient_owner)
+        places = [np.flatnonzero(owners == n) for n in range(len(model.free))]
+        blocks = [Block(own, Mixtures.fitted(flat(past)[None, :, own], 2, rng)) for own in places]
+        turns = np.array([*(needs[own].max() for own in places), needs[: len(tied)] @ tied + 1e-9])
+        loads = np.bincount(model.coefficient_owner, known / len(points))
+        return cls(stand_ins, subjects, blocks, turns / turns.sum(), loads)
+
+    def next_blocks(self, rng: np.random.Generator) -> list[Block]:
+        """Pick a block to move, several if they have little load, or none for all the weights."""
+        first, *rest = rng.choice(len(self.turns), len(self.turns), False, self.turns).tolist()
+        if first == len(self.blocks):
+            return []
+        order = [first, *(number for number in rest if number < len(self.blocks))]
         count = (self.loads[order].cumsum() <= MOST_LOAD).sum()
-        return list(map(int, order[: max(1, count)]))
+        return [self.blocks[number] for number in order[: max(1, count)]]
