@@ -131,10 +131,27 @@ def test_late_variances(levers, group, phase, action, tree, cache):
         assert found == pytest.approx(expected, rel=0.1)
 
 
-def test_all_of_daws_claims_hold_but_the_habit(levers):
-    others = levers.claims.query("architecture == 'daw2005' and verdict != 'holds'")
-    assert set(others["claim"]) == {"Pressing survives devaluation after extended training"}
-    assert others["high"].item() < 0
+@pytest.mark.parametrize(
+    ("group", "phase", "measure", "ratio"),
+    [
+        ("moderate", "", "pressing", 0.60),
+        ("extended", "", "pressing", 1.12),
+        ("extended", "", "entering", 0.56),
+        ("two_outcomes", "two_", "pressing", 0.60),
+        ("two_outcomes", "two_", "entering", 0.42),
+    ],
+)
+def test_only_an_overtrained_press_survives_devaluation(levers, group, phase, measure, ratio):
+    keys = {"architecture": "daw2005", "group": group, "measure": measure}
+    devalued, valued = (
+        means(levers, phase=phase + p, **keys).mean() for p in ("devalued", "valued")
+    )
+    assert devalued / valued == pytest.approx(ratio, abs=0.05)
+
+
+def test_arbitrating_afresh_loses_the_habit(levers):
+    claims = levers.claims.query("architecture == 'afresh'").set_index("claim")["verdict"]
+    assert claims["Devaluation does not lower pressing after extended training"] == "fails"
 
 
 def test_noisier_search_keeps_the_habit(levers):

@@ -184,6 +184,19 @@ def test_the_claims_hold(name):
     assert set(bundled(name).claims["verdict"]) == {"holds"}
 
 
+def test_a_rewards_weight_in_the_error_fades_by_one_less_the_rate():
+    result = habitus.run("recent_rewards", subjects=30, architectures=["recent"])
+    means = result.subjects.groupby("measure", observed=True)["value"].mean()
+    for lag in (1, 4, 10):
+        weight = means[f"unpaid_{lag}"] - means[f"paid_{lag}"]
+        assert weight == pytest.approx(0.3 * 0.7 ** (lag - 1), abs=0.012)
+
+
+def test_only_an_error_in_action_values_depends_on_the_action():
+    differences = habitus.run("chosen_action", subjects=20).claims["difference"]
+    assert differences.tolist() == pytest.approx([0.75 - 0.25, 0], abs=0.04)
+
+
 @pytest.mark.parametrize("percent", [25, 50, 75])
 def test_errors_with_a_chance_of_reward(percent):
     result, p = bundled("dopamine_tuning"), percent / 100

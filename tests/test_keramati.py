@@ -78,12 +78,13 @@ def test_planning_stops_and_resumes_in_extinction(lever):
     assert 240 + planning_span(test, 5)[0] == pytest.approx(287, abs=6)
 
 
-def test_the_printed_parameters_lose_the_effect_of_moderate_training(lever):
+def test_only_a_tau_that_is_timed_loses_the_effect_of_moderate_training(lever):
     verdicts = lever.claims.groupby("architecture", observed=True)["verdict"].agg(list)
-    assert verdicts["calibrated"] == ["holds"] * 3
-    assert verdicts["printed"] == ["fails", "holds", "fails"]
-    times = curve(lever, "moderate_devalued", "moderate", "planning", "printed")
-    assert planning_span(times, 5)[1] == pytest.approx(13, abs=3)
+    assert verdicts["calibrated"] == verdicts["printed"] == ["holds"] * 3
+    assert verdicts["timed"] == ["fails", "holds", "fails"]
+    for name, trial in {"timed": 13, "printed": 50}.items():
+        times = curve(lever, "extended_devalued", "extended", "planning", name)
+        assert planning_span(times, 5)[1] == pytest.approx(trial, abs=4)
 
 
 def test_two_levers_stay_goal_directed():

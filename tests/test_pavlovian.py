@@ -152,8 +152,7 @@ def test_sign_trackers_and_goal_trackers(tracking):
     for name, errors in (("sign_trackers", [0.02, 0.42]), ("goal_trackers", [0.0, 0.05])):
         found = [mean[name, "cue_error", block] for block in (0, 350)]
         assert found == pytest.approx(errors, abs=0.05)
-    # A small check gave 0.86, which does not reproduce. A separate simulation of 1,500 subjects
-    # gives 0.756, with a standard deviation of 0.27 between them.
+    # From a separate simulation of 1,500 subjects, with a standard deviation of 0.27 between them.
     assert mean["goal_trackers", "magazine", 350] == pytest.approx(0.756, abs=0.04)
 
 

@@ -45,6 +45,8 @@ def mean(name, group, phase, measure, architecture="habit"):
         ("sequence_devaluation", "habit", ["holds", "holds", "fails"]),
         ("place_response", "habit", ["holds", "holds"]),
         ("place_response", "planner_only", ["holds", "fails"]),
+        ("model_free_omission", "by_trial", ["holds"]),
+        ("model_free_omission", "continuing", ["fails"]),
         ("lesions", "habit", ["holds"] * 4),
         ("sequence_dynamics", "habit", ["holds"] * 6 + ["fails", "holds"]),
     ],

@@ -30,6 +30,7 @@ from .measures.reward_rate import RewardRate as RewardRate
 from .measures.selective import HabitShare as HabitShare
 from .measures.selective import Latency as Latency
 from .measures.selective import Signal as Signal
+from .measures.reward_history import SignalByReward as SignalByReward
 from .measures.stay import FirstStageStay as FirstStageStay
 from .measures.stay import SecondStageStay as SecondStageStay
 from .measures.variability import Variability as Variability

@@ -29,8 +29,12 @@ tasks: # the model adds the terminal states: one for each outcome, and one for n
 
 architectures:
   daw2005: daw2005
-  # Raised from 0.005, so that the habit outlasts devaluation. It weakens the two-outcome result.
-  noisier_search: {use: daw2005, nu: 0.007}
+  # The preset keeps each action's controller through a devaluation, which is an inference from the
+  # figures. Arbitrating afresh loses the habit: with no terminal state worth much, doubt about
+  # transitions adds little variance, so the tree takes control back.
+  afresh: &afresh {use: daw2005, arbiter: {keeps_control: false}}
+  # Raised from 0.005, so that the habit lasts even so. It weakens the two-outcome result.
+  noisier_search: {<<: *afresh, nu: 0.007}
 
 phases: # each subject is its own control, in probes that teach nothing
   moderate: {task: one_lever, rewards: 10}
@@ -74,23 +78,26 @@ claims:
     is: lower
     than: {group: moderate, phase: valued}
     margin: 0.05
-  # This published claim fails. With no terminal state worth much, doubt about transitions adds
-  # little variance, so the tree takes control back. With noisier search the cache keeps the
-  # press, and pressing even rises, because the tree lowers the value of the other action.
-  - says: Pressing survives devaluation after extended training
+  # The paper's claim is that pressing does not fall. The next two ask whether it is unchanged, or
+  # even rises, as it may because the tree lowers the value of the other action.
+  - says: Devaluation does not lower pressing after extended training
+    measure: pressing
+    of: {group: extended, phase: devalued}
+    is: higher
+    than: {group: extended, phase: valued, minus: 0.05}
+  - says: Pressing is unchanged by devaluation after extended training
     measure: pressing
     of: {group: extended, phase: devalued}
     is: same
     than: {group: extended, phase: valued}
     margin: 0.05
   - says: Devaluation raises pressing after extended training
-    architectures: [noisier_search]
     measure: pressing
     of: {group: extended, phase: devalued}
     is: higher
     than: {group: extended, phase: valued}
   - says: Devaluation makes the tree the more certain about pressing again
-    architectures: [daw2005]
+    architectures: [daw2005, afresh]
     of: {group: extended, phase: devalued, measure: tree_press}
     is: lower
     than: {group: extended, phase: devalued, measure: cache_press}

@@ -1,8 +1,8 @@
 name: keramati_lever
 about: Does planning stop with training, so that pressing survives devaluation?
 # Keramati, Dezfouli & Piray (2011), Figure 3. `calibrated` matches the figure. `printed` has the
-# paper's stated values: planning costs so much that it has stopped before moderate training ends,
-# so the first and third claims fail.
+# paper's noises and a constant tau, as in the ReScience replication. `timed` takes tau as the mean
+# time of past searches, as the text can be read: planning then stops before moderate training ends.
 seed: 1
 subjects: 1000
 
@@ -20,6 +20,11 @@ tasks:
 architectures:
   calibrated: {use: keramati2011, latency: 0}
   printed:
+    use: keramati2011
+    tau: 0.08
+    latency: 0
+    habit: {observation_noise: 0.05, process_noise: 0, inflation: 0.0001}
+  timed:
     use: keramati2011
     latency: 0
     habit: {observation_noise: 0.05, process_noise: 0, inflation: 0.0001}

@@ -1,6 +1,6 @@
 name: keramati_reversal
 about: Does planning return, and slow the response, when the rewarded responses change?
-# Keramati, Dezfouli & Piray (2011), Figure 7, with the calibrated parameters.
+# Keramati, Dezfouli & Piray (2011), Figure 7. The architectures are as in `keramati_lever`.
 seed: 1
 subjects: 1000
 
@@ -32,6 +32,11 @@ tasks:
 
 architectures:
   calibrated: {use: keramati2011, latency: 0}
+  printed:
+    use: keramati2011
+    tau: 0.08
+    latency: 0
+    habit: {observation_noise: 0.05, process_noise: 0, inflation: 0.0001}
 
 phases:
   acquisition: {task: first, trials: 150}

@@ -1,6 +1,7 @@
 name: keramati_two_levers
 about: Does a choice between two equally good levers stay goal-directed after extended training?
-# Keramati, Dezfouli & Piray (2011), Figure 5. Tau is calibrated to the cost that it plots.
+# Keramati, Dezfouli & Piray (2011), Figure 5. The architectures are as in `keramati_lever`,
+# but here the calibrated tau is higher, to match the cost that the figure plots.
 seed: 1
 subjects: 2000
 
@@ -21,6 +22,11 @@ tasks:
 
 architectures:
   calibrated: {use: keramati2011, tau: 0.074, latency: 0}
+  printed:
+    use: keramati2011
+    tau: 0.08
+    latency: 0
+    habit: {observation_noise: 0.05, process_noise: 0, inflation: 0.0001}
 
 phases:
   extended: {trials: 240}

@@ -50,3 +50,9 @@ claims:
     of: {group: ratio, phase: ratio, trials: [8000, 9000]}
     is: higher
     than: 0.1
+  - says: Both schedules make as much of a habit in the end
+    measure: habit
+    of: {group: interval, phase: interval, trials: [8000, 9000]}
+    is: same
+    than: {group: ratio, phase: ratio, trials: [8000, 9000]}
+    margin: 0.01

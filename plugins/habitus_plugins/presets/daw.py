@@ -13,8 +13,9 @@ class Daw2005(Flat):
     """A Bayesian tree and a Bayesian cache, of which the more certain values each action.
 
     The parameters are published, except the tree's `tolerance`, which is chosen. The equations
-    for the moments are derived from the paper's description. At the published `nu`, devaluation
-    returns an overtrained press to the tree: see the scenario `daw_levers`.
+    for the moments are derived from the paper's description. That control is kept through a
+    devaluation is an inference: the paper does not say so, but without it the tree takes an
+    overtrained press back, and its figures do not come out. See the scenario `daw_levers`.
     """
 
     is_preset = True
@@ -22,7 +23,7 @@ class Daw2005(Flat):
 
     planner = BayesianTree()
     habit = BayesianCache()
-    arbiter = Uncertainty()
+    arbiter = Uncertainty(keeps_control=True)
     choice = Softmax(beta=5.0)
 
     beta: float = alias("choice.beta", low=0.0, high=20.0, about="The inverse temperature.")

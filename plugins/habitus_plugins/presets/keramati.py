@@ -14,7 +14,7 @@ class Keramati2011(Flat):
 
     The defaults are calibrated to the paper's figures: tau is fitted to the plotted cost, and the
     two noises are those of the authors' simulator. The scenario `keramati_lever` has the printed
-    values too. Gamma, beta, sigma, rho and the depth are published. Known transitions and the
+    noises too. Gamma, beta, sigma, rho and the depth are published. Known transitions and the
     latency before planning are chosen.
     """
 
