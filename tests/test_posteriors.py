@@ -166,13 +166,15 @@ def test_held_out_steps_are_scored_by_a_posterior_that_has_not_seen_them():
         "location": {"distribution": "normal", "mean": 0, "sd": 1},
     }
     data = coins(False).query("subject < 2")
-    found = fit(data, held_out=0.25, priors=priors, **BRIEF | {"iterations": 650}).fits
+    options = BRIEF | {"iterations": 650, "priors": priors, "fix": {"alpha": 0, "beta": 0}}
+    found = fit(data, {"coin": Coin, "fair": "model_free"}, held_out=0.25, **options).fits
     p = special.expit(x := np.linspace(-5, 5, 1001))
     trained = stats.norm.pdf(x) * p**27 * (1 - p) ** 3
     tests = p**2 * (1 - p) ** 3, (1 - p) ** 5
     expected = [math.log(np.average(each, weights=trained)) for each in tests]
-    np.testing.assert_allclose(found["held_out"], expected, atol=0.4)
-    assert found["held_out_choices"].tolist() == [5, 5]
+    np.testing.assert_allclose(found["held_out"][:2], expected, atol=0.4)
+    np.testing.assert_allclose(found["held_out"][2:], 5 * math.log(0.5))
+    assert found["held_out_choices"].tolist() == [5] * 4
 
 
 def test_chains_that_have_not_converged_are_named():

@@ -103,7 +103,7 @@ class Posterior(Fit):
             )
         yield Shown(
             "population",
-            "On the logit scale of each parameter's range. The location is for the first level of "
+            "On the logit scale of each parameter's range. The location is for the reference of "
             "each effect, at the mean of each number. The spread is the SD between subjects. An "
             "effect is the change for a level, or for one unit. Low to high is a 95% interval.",
             [

@@ -17,10 +17,12 @@ from habitus.fitting.bayes.regression import VALUE
 from habitus.fitting.bayes.sampler import Sample, Sampler, Sampling
 from habitus.fitting.data import History
 from habitus.fitting.ledger import Ledger
+from habitus.fitting.likelihood import BATCH
 from habitus.fitting.study import Fitting
 from habitus.support.errors import first_few
 
 TRACED, SIMULATED, TESTED = 64, 100, 1000  # draws for regressors, checks and held-out steps
+KEPT = "subject", "log_likelihood", "choices", "group"  # AIC and BIC suit only a best fit
 
 
 class Part(NamedTuple):
@@ -50,7 +52,7 @@ def _steps(fitting: Fitting, name: str, values: np.ndarray) -> tuple[pd.DataFram
         means = values[number].mean(axis=0)
         for free, own in zip(fitting.free[name], means.T, strict=True):
             columns |= {free.name: own[history.condition]} if np.ptp(means, axis=0).any() else {}
-        rows.append({key: row[key] for key in ("subject", "choices", "group") if key in row})
+        rows.append({key: row[key] for key in KEPT if key in row})
         steps.append(pd.DataFrame({"subject": history.subject} | places[number] | columns))
     return pd.DataFrame(rows), pd.concat(steps)
 
@@ -69,21 +71,17 @@ def fixed_part(fitting: Fitting, name: str, sampling: Sampling) -> Part:
     """Score an architecture that has no free parameter."""
     values = np.zeros((len(fitting.histories), 1, 1, 0))
     fits, regressors = _steps(fitting, name, values)
-    whole, seen = (
-        np.array(
-            [fitting.fitter.likelihood(name, h)(h, values[0], part) for h in fitting.histories]
-        ).T
-        for part in (False, True)
+    fits["loo"] = fits["log_likelihood"]
+    if fitting.holds_out:
+        pairs = ((fitting.fitter.likelihood(name, each), each) for each in fitting.histories)
+        scores = [own(h, values[0]) - own(h, values[0], is_training=True) for own, h in pairs]
+        fits = fits.assign(**_held_out(fitting, np.transpose(scores)))
+    evidence = np.tile(fits["loo"], (sampling.chains, sampling.draws, 1))
+    made, doubts = (
+        {"fits": fits, "regressors": regressors},
+        fitting.cautions(name, values[:, 0], []),
     )
-    fits.insert(1, "log_likelihood", whole[0])
-    fits = fits.assign(
-        loo=whole[0], **_held_out(fitting, whole - seen) if fitting.holds_out else {}
-    )
-    evidence = np.tile(whole, (sampling.chains, sampling.draws, 1))
-    doubts = fitting.cautions(name, values[:, 0], [])
-    return Part(
-        [], evidence, values.repeat(SIMULATED, 1), {"fits": fits, "regressors": regressors}, doubts
-    )
+    return Part([], evidence, values.repeat(SIMULATED, 1), made, doubts)
 
 
 def _sampled(sampler: Sampler, pool: WorkerPool, ledger: Ledger) -> tuple[Sample, list[Quantity]]:
@@ -114,11 +112,10 @@ def _judged(
         + f" (R-hat {each.rhat:.3f}, {min(each.ess, each.ess_tail):,.0f} effective draws)"
         for each in map(pd.Series, bad.head(9).to_dict("records"))
     ]
-    is_noisy = sampler.fitter.likelihood(
-        sampler.architecture, sampler.fitter.histories[0]
-    ).has_drawn
+    name, fitter = sampler.architecture, sampler.fitter
+    is_noisy = fitter.likelihood(name, fitter.histories[0]).has_drawn
     doubt = (
-        f"'{sampler.architecture}'{', without the held-out steps,' * sampler.is_training} has NOT "
+        f"'{name}'{', without the held-out steps,' * sampler.is_training} has NOT "
         f"converged in {sample.iterations:,} iterations. {len(bad):,} of {len(summary):,} "
         f"quantities have an R-hat above {MOST_RHAT} or fewer than {ess:,} effective draws: "
         f"{first_few(labels)}. Give more --iterations{' or --particles' * is_noisy}, or fix "
@@ -137,13 +134,11 @@ def sampled_part(fitting: Fitting, sampler: Sampler, pool: WorkerPool, ledger: L
     fits, regressors = _steps(fitting, name, values)
     diagnostics, doubts = _judged(sampler, sample, summary)
     left = inference.leave_out(draws.evidence)
-    fits.insert(1, "log_likelihood", draws.scores.mean(axis=(0, 1)))
+    fits["log_likelihood"] = draws.scores.mean(axis=(0, 1))
     fits = fits.assign(loo=left.loo, pareto_k=left.pareto_k)
     of_subjects = summary["subject"].notna()
     for free in model.free:
-        own = summary[
-            of_subjects & (summary["parameter"] == free.name) & (summary["term"] == VALUE)
-        ]
+        own = summary[(summary["parameter"] == free.name) & (summary["term"] == VALUE)]
         for ending, column in {"": "mean", "_low": "low", "_high": "high"}.items():
             fits = fits.assign(**{each + ending: own[column].to_numpy() for each in free.names})
     if fitting.holds_out:
@@ -151,9 +146,9 @@ def sampled_part(fitting: Fitting, sampler: Sampler, pool: WorkerPool, ledger: L
         trained, own_found = _sampled(trainer, pool, ledger)
         doubts += _judged(trainer, trained, quantities.summary(own_found))[1]
         some = trained.draws.pooled(TESTED)
-        fits = fits.assign(
-            **_held_out(fitting, sampler.score(some.coefficients, some.runs) - some.scores)
-        )
+        batches = map(some.at, np.array_split(np.arange(len(some.runs)), TESTED // BATCH))
+        scores = [sampler.score(each.coefficients, each.runs) - each.scores for each in batches]
+        fits = fits.assign(**_held_out(fitting, np.concatenate(scores)))
     doubts += fitting.cautions(name, values[:, 0], [sample.failure])
     if left.warned and len(fitting.free) > 1:
         doubtful = [each for each, is_so in zip(names, left.is_doubtful, strict=True) if is_so]

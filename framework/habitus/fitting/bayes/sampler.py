@@ -22,7 +22,8 @@ from habitus.support.errors import InputError, at_least, notes
 from habitus.support.progress import progress_bar
 
 WALK, WARM_UP = 20, 250  # iterations with no tuning, and the fewest that are thrown away
-GROWTH, LEG = 1.3, 100  # of the iterations, from one tuning to the next; the most between saves
+GROWTH = 1.3  # of the iterations, from one round's tuning to the next
+LEG = 100  # the most iterations in one piece of work
 MOST_CHAINS, MOST_ESS = 256, 100_000
 
 
@@ -36,10 +37,8 @@ class Sampling:
 
     def __post_init__(self) -> None:
         at_least("iterations", self.iterations, 5 * WALK)
-        if (
-            at_least("chains", self.chains, 2) > MOST_CHAINS
-            or at_least("ess", self.ess, 1) > MOST_ESS
-        ):
+        chains, ess = at_least("chains", self.chains, 2), at_least("ess", self.ess, 1)
+        if chains > MOST_CHAINS or ess > MOST_ESS:
             raise InputError(f"there may be {MOST_CHAINS} chains, and an ess of {MOST_ESS:,}")
 
     @property
@@ -84,13 +83,8 @@ class Sampler:
     _made: dict[tuple[range, str], Likelihood] = field(default_factory=dict)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Sampler, (
-            self.fitter,
-            self.architecture,
-            self.model,
-            self.sampling,
-            self.is_training,
-        )
+        parts = self.fitter, self.architecture, self.model, self.sampling, self.is_training
+        return Sampler, parts
 
     def _key(self, iteration: int) -> list[int]:
         return [self.fitter.plan.seed, zlib.crc32(self.architecture.encode()), iteration]
@@ -146,11 +140,8 @@ class Sampler:
     def run(self, pool: WorkerPool, ledger: Ledger, is_good: Callable[[Draws], bool]) -> Sample:
         """Sample until the draws are good, or the iterations run out."""
         name = repr((self.architecture, self.is_training, self.fitter.scoring))
-        record, wanted, most = (
-            Record.of(ledger.arrays(name)),
-            self.sampling.draws,
-            self.sampling.iterations,
-        )
+        record = Record.of(ledger.arrays(name))
+        wanted, most = self.sampling.draws, self.sampling.iterations
         if record.iterations:
             notes.info(f"Going on from iteration {record.iterations:,} of '{self.architecture}'.")
         count = min(pool.workers, self.sampling.chains)
