@@ -1,7 +1,7 @@
 """Simulation-based calibration of `--method bayes` (Talts et al. 2018).
 
-    python benchmarks/calibration.py bandit 400
-    python benchmarks/calibration.py hybrid 150
+    python benchmarks/calibration.py bandit 250
+    python benchmarks/calibration.py hybrid 100 1500   # with at most so many iterations
 
 Each replication draws a population with a group effect from the prior, simulates its subjects and
 fits them. If the posterior is right, the truth's rank among its draws is uniform. The tests run a
@@ -73,10 +73,11 @@ def ranks(model, seed, subjects=10, trials=100, **options):
     return found | {"converged": fitted.diagnostics["converged"].item() == "yes"}
 
 
-def main(model, count):
+def main(model, count, iterations=10_000):
     """Print how often intervals cover the truth, and how uniform its ranks are."""
     logging.disable(logging.WARNING)
-    table = pd.DataFrame(ranks(model, seed, chains=4) for seed in range(int(count)))
+    options = {"chains": 4, "iterations": int(iterations)}
+    table = pd.DataFrame(ranks(model, seed, **options) for seed in range(int(count)))
     print(f"{table.pop('converged').sum()} of {len(table)} converged.")
     summary = {
         "covered": table.apply(lambda own: own.between(0.025, 0.975).mean()),

@@ -1,7 +1,7 @@
 """Sample one posterior with CmdStan and with Habitus, and compare their speeds and their means.
 
     python benchmarks/posteriors.py hybrid trials.csv --format two_step
-    python benchmarks/posteriors.py model_free bandit.csv --reset block --subjects 30
+    python benchmarks/posteriors.py model_free bandit.csv --reset block --subjects 12 --rows 300
 
 It needs CmdStan, as from conda-forge, and the `bench` group. Both sides run on one core, and
 neither's compiling is counted. Habitus's time is that of the whole command, from starting Python to
@@ -104,11 +104,13 @@ def main():
     parser.add_argument("--format", default="trials")
     parser.add_argument("--reset")
     parser.add_argument("--subjects", type=int, help="use only the first so many")
+    parser.add_argument("--rows", type=int, default=10**9, help="likewise, of each subject")
     parser.add_argument("--draws", type=int, default=2000, help="of each of Stan's four chains")
     parser.add_argument("--seeds", type=int, default=5, help="how often to run Habitus")
     options = parser.parse_args()
     table = pd.read_csv(options.data)
     table = table[table["subject"].isin(table["subject"].unique()[: options.subjects])]
+    table = table.groupby("subject").head(options.rows)
     with cores(1), tempfile.TemporaryDirectory() as folder:
         table.to_csv(path := Path(folder, "trials.csv"), index=False)
         names, data = for_stan(path, options)
