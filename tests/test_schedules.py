@@ -187,5 +187,7 @@ def test_calibration_gives_the_rats_devaluation_but_not_their_omission(rats):
 
 def test_an_interval_makes_a_habit_sooner_than_a_ratio_that_pays_as_well():
     result = habitus.run("ratio_interval", subjects=20, workers=1)
-    assert verdicts(result, "habit") == ["holds"] * 3
+    *sooner, as_much = verdicts(result, "habit")
+    assert sooner == ["holds"] * 3
+    assert as_much != "holds"
     assert set(result.macros["actions"].map(tuple)) == {("collect", "press")}
