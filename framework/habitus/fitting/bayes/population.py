@@ -17,6 +17,7 @@ from habitus.fitting.bayes.effects import Effects
 from habitus.fitting.bayes.priors import EFFECT, Priors
 from habitus.fitting.bayes.regression import LOCATION, SPREAD
 from habitus.fitting.model import Free
+from habitus.fitting.search import values_at
 
 
 def times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
@@ -40,7 +41,6 @@ class Population:
         subject, condition = (effects.table.index.get_level_values(n).to_numpy() for n in (0, 1))
         self.coefficient_owner, self.weight_owner = map(numbers.repeat, counts.T)
         self._firsts = np.searchsorted(self.coefficient_owner, numbers)
-        self._low, self._high = np.array([(each.low, each.high) for each in free]).T
 
         shape = subject.max() + 1, condition.max() + 1, len(self.coefficient_owner)
         self.loadings = np.zeros(shape)
@@ -73,8 +73,7 @@ class Population:
         logits = coefficients[..., None, :]
         if self.loadings.shape[1] > 1:
             logits = np.add.reduceat(logits * self.loadings[subjects], self._firsts, axis=-1)
-        values = self._low + (self._high - self._low) * special.expit(logits)
-        return np.asarray(np.minimum(values, self._high))
+        return values_at(self.free, special.expit(logits))
 
     def log_weight_prior(self, weights: np.ndarray) -> np.ndarray:
         """Return each weight's log density, up to a constant."""

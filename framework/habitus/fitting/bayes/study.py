@@ -64,18 +64,19 @@ class Bayes:
     def _check_changes(self, fitting: Fitting, name: str) -> None:
         """Refuse an effect within subjects on a parameter that the model would not read again."""
         tree, free = fitting.scenario.architectures[name], fitting.free[name]
+        cohorts = {h.group: fitting.fitter.likelihood(name, h).cohort for h in fitting.histories}
         for each, formula in zip(free, self.effects.formulas(free), strict=True):
             own = self.effects.regressions[formula].own
             if not (terms := own.terms[1:]):
                 continue
             paths = {target.path for n in each.names for target in trees.targets(tree, n)}
+            readers = {group: cohort.early_readers(paths) for group, cohort in cohorts.items()}
             for subject, history in enumerate(fitting.histories):
                 steps = own.rows[self.effects.table.index.get_level_values(0) == subject]
                 changes = np.diff(steps[history.condition], axis=0).any(axis=1)
                 enters = history.resets[1:] | (np.diff(history.phase) > 0)
-                cohort = fitting.fitter.likelihood(name, history).cohort
                 rereads = {"reset": history.resets[1:], "enter_phase": enters}
-                for hook in sorted(cohort.early_readers(paths)):
+                for hook in sorted(readers[history.group]):
                     if (changes & ~rereads.get(hook, np.False_)).any():
                         raise InputError(
                             f"in '{name}', `{hook}` reads '{each.name}', so it cannot follow "
